@@ -1,0 +1,128 @@
+"""Listing tasks, scoring outputs and running models."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.session import (
+    NEGATIVE_FINDING,
+    SetOption,
+    WorkspaceOption,
+    columns,
+    open_workspace,
+    settings_from,
+    show,
+    tell,
+)
+from engines.errors import InputError
+from engines.i18n import _
+
+TaskOption = Annotated[str, typer.Option("--task", metavar="ID", help=_("The task's id or alias."))]
+DataOption = Annotated[Path, typer.Option("--data", metavar="PATH", help=_("The items: a file or a folder."))]
+SampleOption = Annotated[int | None, typer.Option("--sample", min=1, metavar="N", help=_("Draw N items at random."))]
+SeedOption = Annotated[int, typer.Option("--seed", min=0, max=2**53, metavar="S", help=_("The seed of the draw."))]
+AnswersOption = Annotated[
+    Path | None, typer.Option("--answers", metavar="FILE", help=_("Write a JSON line for each item and run."))
+]
+
+
+def _refuse_to_overwrite(output: Path | None, *inputs: Path) -> None:
+    if output and output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(_("{path} is an input. Write the answers to another file.", path=output))
+
+
+def tasks() -> None:
+    from engines.standards.catalogue import all_tasks
+
+    show(
+        [
+            {
+                "id": task.id,
+                "alias": task.alias,
+                "name_zh": task.name.zh,
+                "name_en": task.name.en,
+                "metrics": task.metrics,
+            }
+            for task in all_tasks()
+        ],
+        lambda: columns([[task.id, task.alias, str(task.name), ", ".join(task.metrics)] for task in all_tasks()]),
+    )
+
+
+def score(
+    task: TaskOption,
+    data: DataOption,
+    predictions: Annotated[Path, typer.Option(metavar="PATH", help=_("The outputs to score."))],
+    sample: SampleOption = None,
+    seed: SeedOption = 0,
+    answers: AnswersOption = None,
+    assignments: SetOption = None,
+) -> None:
+    from app.cli.results import result_json, result_lines
+    from app.testing.exporting import write_answers
+    from app.testing.scoring import score_outputs
+
+    _refuse_to_overwrite(answers, data, predictions)
+    result, items, rows = score_outputs(task, data, predictions, settings_from(assignments), sample, seed)
+    if answers:
+        write_answers(answers, items, rows)
+    show(result_json(result), lambda: result_lines(result))
+    raise typer.Exit(0 if result.complete else NEGATIVE_FINDING)
+
+
+def run(
+    task: TaskOption,
+    data: DataOption,
+    model: Annotated[
+        str, typer.Option(metavar="M", help=_("A folder, an .onnx file, a registered name or a base URL."))
+    ],
+    folder: WorkspaceOption = None,
+    model_name: Annotated[str, typer.Option(help=_("The model's name on its server, or in the report."))] = "",
+    model_version: Annotated[str, typer.Option(help=_("The version that the client declares."))] = "",
+    runs: Annotated[int, typer.Option(min=1, max=100, metavar="N", help=_("How many times to run the items."))] = 3,
+    sample: SampleOption = None,
+    seed: SeedOption = 0,
+    again: Annotated[bool, typer.Option("--again", help=_("Start a new test where one has finished."))] = False,
+    answers: AnswersOption = None,
+    assignments: SetOption = None,
+) -> None:
+    from app.cli.results import progress_display
+    from app.cli.tests import show_test
+    from app.models.registry import resolve_model
+    from app.testing.outcomes import standing_of
+    from app.testing.preparing import Order, prepare_test
+    from app.testing.running import run_test
+    from app.work.worker import Worker
+    from engines.standards.catalogue import find_task
+
+    _refuse_to_overwrite(answers, data)
+    settings, task = settings_from(assignments), find_task(task).id
+    with Worker() as worker:
+        source = resolve_model(worker, model, model_name, model_version)
+        order = Order(
+            task=task, data=data, model=source, settings=settings, runs=runs, sample=sample, seed=seed, again=again
+        )
+        with open_workspace(folder, create=True) as workspace:
+            test = prepare_test(workspace, worker, order)
+            before = standing_of(workspace, test)
+            if before.state == "complete":
+                tell(
+                    _(
+                        "Test {number} has finished already; this is its stored result. --again tests anew.",
+                        number=test.value.number,
+                    )
+                )
+            elif before.replies:
+                tell(
+                    _("Resuming test {number}. Replies kept: {count}.", number=test.value.number, count=before.replies)
+                )
+            with progress_display() as report:
+                run_test(workspace, worker, test, report, settings)
+            show_test(workspace, test, answers, stored=before.state == "complete")
+
+
+def register(program: typer.Typer) -> None:
+    program.command(help=_("List the tasks."))(tasks)
+    program.command(help=_("Score outputs that were made elsewhere."))(score)
+    program.command(help=_("Run a model on a task. The same command again resumes it."))(run)

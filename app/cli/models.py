@@ -1,0 +1,67 @@
+"""Registering models."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from app.cli.session import columns, secret, show, tell
+from engines.i18n import _
+
+
+def list_models() -> None:
+    from app.models.registry import registered_models
+    from engines.models.sources import kind_name
+
+    models = registered_models()
+    show(models, lambda: columns([[model.name, kind_name(model), model.location] for model in models]))
+
+
+def add(
+    model: Annotated[
+        str, typer.Argument(metavar="NAME_OR_FOLDER", help=_("A folder, an .onnx file, a hub name or a base URL."))
+    ],
+    name: Annotated[str, typer.Option(help=_("The name to register it under."))] = "",
+    folder: Annotated[
+        Path | None, typer.Option(metavar="DIR", help=_("Where a fetched or converted model goes."))
+    ] = None,
+    precision: Annotated[Literal["fp32", "int4"], typer.Option(help=_("For a converted language model."))] = "fp32",
+    model_name: Annotated[str, typer.Option(help=_("The model's name on its server."))] = "",
+    model_version: Annotated[str, typer.Option(help=_("The version that the client declares."))] = "",
+    key_variable: Annotated[str, typer.Option(help=_("The environment variable that holds the server's key."))] = "",
+    store_key: Annotated[
+        bool, typer.Option("--store-key", help=_("Ask for the key and keep it in the keyring."))
+    ] = False,
+) -> None:
+    from app.models.registry import add_local_model, add_served_model
+    from app.work.worker import Worker
+    from engines.models.endpoints import KEY_VARIABLE
+
+    with Worker() as worker:
+        if "://" in model:
+            key = secret(KEY_VARIABLE, _("API key")) if store_key else ""
+            source = add_served_model(worker, model, name, model_name, model_version, key, key_variable)
+        else:
+            tell(_("Preparing the model. Fetching and converting can take minutes…"))
+            source = add_local_model(worker, model, name, folder, precision)
+    show(source, lambda: [_("Registered “{name}”: {path}", name=source.name, path=source.location)])
+
+
+def remove(name: str) -> None:
+    from app.models.registry import remove_model
+
+    remove_model(name)
+    show({"removed": name}, lambda: [_("Forgot “{name}”. Its files were not deleted.", name=name)])
+
+
+def _list_by_default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        list_models()
+
+
+def register(program: typer.Typer) -> None:
+    group = typer.Typer(callback=_list_by_default, invoke_without_command=True, help=_("The registered models."))
+    group.command("list", help=_("List the models."))(list_models)
+    group.command(help=_("Register a model, fetching or converting it if need be."))(add)
+    group.command(help=_("Forget a model."))(remove)
+    program.add_typer(group, name="models")

@@ -1,0 +1,71 @@
+"""Opening the window, and the demo."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.session import WorkspaceOption, operator, session, show, tell
+from engines.errors import InputError
+from engines.i18n import _
+
+
+def _has_display() -> bool:
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def window(
+    context: typer.Context,
+    workspace: WorkspaceOption = None,
+    version: Annotated[bool, typer.Option("--version", help=_("Show the version."))] = False,
+) -> None:
+    session.workspace = workspace
+    if version:
+        from engines.environment import product_version
+
+        show({"version": product_version()}, lambda: [f"Hengjian {product_version()}"])
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        if not _has_display() and "QT_QPA_PLATFORM" not in os.environ:
+            raise InputError(_("There is no display for the window. `hengjian --help` lists the commands."))
+        raise typer.Exit(session.open_window(workspace))
+
+
+def demo(
+    out: Annotated[Path, typer.Option(metavar="DIR", help=_("Where to write the results."))] = Path("demo"),
+    model: Annotated[str, typer.Option(metavar="M", help=_("Test this model in place of the reference models."))] = "",
+    model_name: Annotated[str, typer.Option(help=_("The model's name on its server, or in the report."))] = "",
+    no_window: Annotated[bool, typer.Option("--no-window", help=_("Do not open the window afterwards."))] = False,
+) -> None:
+    from app.cli.results import progress_display, standing_json, standing_lines
+    from app.demo.sample import run_demo
+    from app.models.registry import resolve_model
+    from app.work.worker import Worker
+
+    tell(_("Generating data, running the tests and signing a sample report…"))
+    with Worker() as worker, progress_display() as report:
+        done = run_demo(worker, out, operator(), resolve_model(worker, model, model_name) if model else None, report)
+    show(
+        {
+            "workspace": done.workspace,
+            "report": done.report,
+            "root": done.root,
+            "tests": [*map(standing_json, done.tests)],
+        },
+        lambda: [
+            *(line for test in done.tests for line in (*standing_lines(test), "")),
+            _("Sample report: {path}", path=done.report),
+            _("Check it with: hengjian verify {report} --trust {root}", report=done.report, root=done.root),
+        ],
+    )
+    if _has_display() and not no_window:
+        raise typer.Exit(session.open_window(done.workspace))
+
+
+def register(program: typer.Typer) -> None:
+    summary = _("Hengjian tests AI models against standards. With no command, it opens the window.")
+    anywhere = _("Any command takes --json, --language zh|en and --operator NAME.")
+    program.callback(invoke_without_command=True, help=summary, epilog=anywhere)(window)
+    program.command(help=_("Run a sample commission, with no network."))(demo)

@@ -1,0 +1,148 @@
+"""The models that this user has registered, by name."""
+
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from app.preferences import data_folder
+from app.work.worker import Worker
+from engines.errors import InputError
+from engines.files import read_structured, write_atomically
+from engines.i18n import _
+from engines.models import acquiring, endpoints, sources
+from engines.models.interface import ModelSource
+from models_local import REFERENCE_MODELS
+
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+
+
+def _registry_file() -> Path:
+    return data_folder() / "models.json"
+
+
+def _saved() -> dict[str, ModelSource]:
+    saved = read_structured(_registry_file(), list[ModelSource]) if _registry_file().exists() else []
+    return {source.name: source for source in saved}
+
+
+def _update(name: str, source: ModelSource | None) -> None:
+    from filelock import FileLock
+
+    data_folder().mkdir(parents=True, exist_ok=True)
+    with FileLock(data_folder() / "models.lock"):
+        models = [model for model in (_saved() | {name: source}).values() if model]
+        write_atomically(_registry_file(), msgspec.json.format(msgspec.json.encode(models)))
+
+
+def registered_models() -> list[ModelSource]:
+    built_in = {name: sources.local_source(folder) for name, folder in REFERENCE_MODELS.items()}
+    return list((_saved() | built_in).values())
+
+
+def remove_model(name: str) -> None:
+    """Forgets the name. The model's files stay where they are."""
+    if name not in _saved():
+        raise InputError(_("“{name}” is not a model that you registered.", name=name))
+    _update(name, None)
+
+
+def _only_served_name(source: ModelSource) -> str:
+    from engines.models.chat import served_names
+
+    names = served_names(source)
+    if len(names) != 1:
+        listed = ", ".join(names[:20])
+        raise InputError(
+            _("{url} serves these models: {names}. Name the one to test.", url=source.location, names=listed)
+        )
+    return names[0]
+
+
+def served_source(
+    worker: Worker, url: str, served_name: str = "", version: str = "", key_variable: str = ""
+) -> ModelSource:
+    """A server that has just one model need not be told its name."""
+    location = endpoints.base_url(url)
+    source = ModelSource(kind="chat", name="", location=location, declared_version=version, key_variable=key_variable)
+    served_name = served_name or worker.call(_only_served_name, source)
+    return replace(source, name=served_name, served_name=served_name)
+
+
+def resolve_model(worker: Worker, model: str, name: str = "", version: str = "") -> ModelSource:
+    """`model` is a base URL, a registered name, a folder or an .onnx file. It never downloads anything."""
+    if "://" in model:
+        return served_source(worker, model, name, version)
+    source = next((source for source in registered_models() if source.name == model), None)
+    if source is None and not Path(model).exists():
+        raise InputError(
+            _("“{name}” is not a file, a folder or a registered model. See `hengjian models`.", name=model)
+        )
+    source = source or sources.local_source(Path(model))
+    if source.served_name:
+        source = replace(source, served_name=name or source.served_name)
+    return replace(source, name=name or source.name, declared_version=version or source.declared_version)
+
+
+def _check_name_is_free(name: str) -> None:
+    if any(source.name == name for source in registered_models()):
+        raise InputError(_("A model named “{name}” is registered already. Choose another name.", name=name))
+
+
+def _register(source: ModelSource) -> ModelSource:
+    if source not in registered_models():
+        _check_name_is_free(source.name)
+        _update(source.name, source)
+    return source
+
+
+def add_served_model(
+    worker: Worker, url: str, name: str, served_name: str, version: str, key: str = "", key_variable: str = ""
+) -> ModelSource:
+    """A key goes to the system keyring, and nowhere else."""
+    if key_variable and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", key_variable):
+        raise InputError(_("Give the name of the variable, such as CLIENT_KEY, and not the key itself."))
+    if key:
+        endpoints.store_key(endpoints.base_url(url), key)
+    source = served_source(worker, url, served_name, version, key_variable)
+    return _register(replace(source, name=name or source.name))
+
+
+def _check_loads(source: ModelSource) -> None:
+    sources.driver_of(source).open_model(source)
+
+
+def _acquire(worker: Worker, model: str, target: Path, precision: str) -> None:
+    """Fetches or converts into a scratch folder, so that a failure leaves no half of a model."""
+    folder = Path(model) if Path(model).exists() else worker.call(acquiring.fetch, model)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
+        draft = Path(scratch) / target.name
+        if sources.needs_conversion(folder):
+            worker.call(acquiring.convert, folder, draft, precision)
+        else:
+            shutil.copytree(folder, draft)
+        worker.call(_check_loads, sources.local_source(draft))
+        draft.rename(target)
+
+
+def add_local_model(
+    worker: Worker, model: str, name: str = "", folder: Path | None = None, precision: str = "fp32"
+) -> ModelSource:
+    """Registers an ONNX model where it is. A hub name is fetched, and safetensors are converted, into `folder`."""
+    path = Path(model)
+    is_on_hub = not path.exists() and _HUB_NAME.fullmatch(model) and not model.endswith(".onnx")
+    if not (is_on_hub or sources.needs_conversion(path)):
+        source = sources.local_source(path)
+        worker.call(_check_loads, source)
+        return _register(replace(source, name=name or source.name))
+    name = name or (model if is_on_hub else path.absolute().name)
+    _check_name_is_free(name)
+    target = (folder or data_folder() / "models") / re.sub(r"[^\w.-]|^\.", "-", name)
+    if target.exists():
+        raise InputError(_("{path} exists already. Add that folder, or choose another name.", path=target))
+    _acquire(worker, model, target.absolute(), precision)
+    return _register(replace(sources.local_source(target), name=name))

@@ -1,0 +1,34 @@
+"""Answers as a file, for scripts."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import msgspec
+
+from app.record.records import Stored
+from app.record.workspace import Workspace
+from app.testing.records import Test
+from app.testing.responses import Marked, current_responses
+from engines.datasets.items import Item
+from engines.files import write_atomically
+
+
+def write_answers(path: Path, items: Sequence[Item], rows: Iterable[Marked]) -> None:
+    """JSON Lines with a row for each item and run. `score` can read it back as predictions."""
+    lines = (
+        {
+            "id": items[position].id,
+            "run": run,
+            "status": answer.status,
+            "output": response.output,
+            "answer": answer.value,
+            "correct": answer.is_correct,
+            "cause": answer.cause or response.fault or None,
+        }
+        for run, position, response, answer in rows
+    )
+    write_atomically(path, msgspec.json.Encoder().encode_lines(lines))
+
+
+def export_answers(workspace: Workspace, test: Stored[Test], path: Path) -> None:
+    write_answers(path, workspace.evidence.get_items(test.value.items), current_responses(workspace, test.id))

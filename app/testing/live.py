@@ -1,0 +1,39 @@
+"""A running test's headline metric so far, for the live chart. It is provisional, and never stored."""
+
+from msgspec import Struct
+
+from app.testing.records import Test
+from app.testing.running import Progress
+from engines.answers.kind import Tallies
+
+POINTS_A_RUN = 100
+
+
+class LiveView(Struct, frozen=True):
+    test: Test
+    progress: Progress
+    metric: str
+    curves: dict[int, tuple[tuple[int, float], ...]]  # by run: items scored, and the value over them
+
+
+class LiveTrace:
+    def __init__(self, test: Test) -> None:
+        self._test = test
+        self._tallies: dict[int, list[Tallies]] = {}
+        self._curves: dict[int, tuple[tuple[int, float], ...]] = {}
+
+    def add(self, progress: Progress) -> LiveView:
+        from engines.evaluation.summary import value_of
+        from engines.metrics.metric import all_metrics
+
+        metric = all_metrics()[self._test.method.task.metrics[0]]
+        for run, answer in progress.answers:
+            if answer.status != "failed":
+                self._tallies.setdefault(run, []).append(answer.tallies)
+        for run, tallies in self._tallies.items():
+            curve = self._curves.get(run, ())
+            added = len(tallies) - (curve[-1][0] if curve else 0)
+            is_due = added * POINTS_A_RUN >= self._test.item_count or (added and len(tallies) == self._test.item_count)
+            if is_due and (value := value_of(metric, tallies)) is not None:
+                self._curves[run] = (*curve, (len(tallies), value))
+        return LiveView(self._test, progress, metric.id, dict(self._curves))

@@ -1,0 +1,123 @@
+"""Where each test stands, and its stored result."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from app.record.records import Stored
+from app.record.workspace import Workspace
+from app.testing import responses
+from app.testing.records import DataVersion, FailedLeftOut, Launch, Outcome, Test
+from app.work.worker import Worker
+from engines.errors import InputError
+from engines.evaluation.marking import Answer
+from engines.evaluation.result import Result
+from engines.i18n import N_, _
+from engines.standards.deviations import Deviation, concurrency_deviations
+
+State = Literal["complete", "incomplete", "stopped"]
+STATE_NAMES: dict[State, str] = {"complete": N_("Complete"), "incomplete": N_("Incomplete"), "stopped": N_("Stopped")}
+
+
+@dataclass(frozen=True)
+class Standing:
+    test: Stored[Test]
+    data: DataVersion
+    replies: int
+    outcome: Stored[Outcome] | None  # None if responses have come since the last one
+    fault: str  # the last, while the test is not complete
+
+    @property
+    def result(self) -> Result | None:
+        return self.outcome.value.result if self.outcome else None
+
+    @property
+    def state(self) -> State:
+        return "stopped" if not self.result else "complete" if self.result.complete else "incomplete"
+
+    @property
+    def can_leave_out_failed(self) -> bool:
+        return bool(self.result and not self.result.complete and not self.result.pending and self.replies)
+
+
+def standing_of(workspace: Workspace, test: Stored[Test]) -> Standing:
+    replies, last_entry = responses.reply_count_and_last_entry(workspace, test.id)
+    outcome = workspace.latest(Outcome, test.id)
+    data = workspace.get(DataVersion, test.value.data).value
+    outcome = outcome if outcome and outcome.entry > last_entry else None
+    fault = "" if outcome and outcome.value.result.complete else responses.last_fault(workspace, test.id)
+    return Standing(test, data, replies, outcome, fault)
+
+
+def standings(workspace: Workspace) -> list[Standing]:
+    return [standing_of(workspace, test) for test in workspace.all(Test)]
+
+
+def find_test(workspace: Workspace, number: int) -> Stored[Test]:
+    test = next((test for test in workspace.all(Test) if test.value.number == number), None)
+    if test is None:
+        raise InputError(_("{path}: there is no test {number}.", path=workspace.folder, number=number))
+    return test
+
+
+@contextmanager
+def exclusively(workspace: Workspace, test: Stored[Test]) -> Iterator[None]:
+    """Only one process or thread works on a test. The system frees the lock if its holder is killed."""
+    (workspace.folder / "locks").mkdir(exist_ok=True)
+    try:
+        held = FileLock(workspace.folder / "locks" / f"test-{test.id}", blocking=False).acquire()
+    except Timeout:
+        raise InputError(_("Test {number} is already running.", number=test.value.number)) from None
+    with held:
+        yield
+
+
+def _summarise(
+    test: Test,
+    rows: list[responses.AnswerRow],
+    deviations: list[Deviation],
+    timings: list[tuple[float, float | None]],
+    leave_out_failed: bool,
+) -> Result:
+    from engines.evaluation.summary import summarise
+
+    runs: list[list[Answer | None]] = [[None] * test.item_count for _run in range(test.runs)]
+    for row in rows:
+        runs[row.run - 1][row.item] = row.answer
+    return summarise(test.method.task, runs, deviations, timings, leave_out_failed=leave_out_failed)
+
+
+def record_outcome(workspace: Workspace, worker: Worker, test: Stored[Test]) -> Result:
+    """Computes the result from the stored answers alone, and stores it."""
+    rows = responses.current_answers(workspace, test.id)
+    concurrency = max((launch.value.settings.concurrency or 0 for launch in workspace.all(Launch, test.id)), default=0)
+    deviations = [*test.value.deviations, *concurrency_deviations(test.value.method.task, concurrency)]
+    decision = workspace.latest(FailedLeftOut, test.id)
+    if decision and (failed := {row.item for row in rows if row.answer.status == "failed"}):
+        facts: dict[str, int | str] = {
+            "count": len(failed),
+            "operator": decision.operator,
+            "reason": decision.value.reason,
+        }
+        deviations.append(Deviation("failed_left_out", facts))
+    result = worker.call(
+        _summarise, test.value, rows, deviations, responses.timings(workspace, test.id), bool(decision)
+    )
+    with workspace.change("add result") as change:
+        change.add(Outcome(result=result), test.id)
+    return result
+
+
+def leave_out_failed(workspace: Workspace, worker: Worker, test: Stored[Test], reason: str) -> Result:
+    """Scores a test without the items that keep failing. Reports print the decision."""
+    with exclusively(workspace, test):
+        if not reason.strip():
+            raise InputError(_("A reason is needed."))
+        if not standing_of(workspace, test).can_leave_out_failed:
+            raise InputError(_("This applies only to a test in which every item was asked, and some failed."))
+        with workspace.change("leave out failed items") as change:
+            change.add(FailedLeftOut(reason=reason.strip()), test.id)
+        return record_outcome(workspace, worker, test)

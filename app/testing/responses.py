@@ -1,0 +1,82 @@
+"""Storing and reading a test's responses and answers."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from app.record.change import as_json
+from app.record.workspace import Workspace
+from engines.evaluation.marking import Answer
+from engines.models.interface import Response
+
+decode_answer = msgspec.json.Decoder(Answer).decode
+decode_response = msgspec.json.Decoder(Response).decode
+
+# For each item and run: its last response, and that response's last answer.
+_CURRENT = """
+    FROM (SELECT max(id) AS id FROM responses WHERE test = ? GROUP BY run, item) AS last
+    JOIN responses ON responses.id = last.id
+    JOIN answers ON answers.id = (SELECT max(id) FROM answers WHERE response = responses.id)
+"""
+
+
+class Marked(NamedTuple):
+    run: int  # from 1
+    item: int  # the position among the test's items
+    response: Response
+    answer: Answer
+
+
+class AnswerRow(NamedTuple):
+    run: int
+    item: int
+    response_id: int
+    answer: Answer
+
+
+def add_responses(workspace: Workspace, test_id: int, rows: Sequence[Marked]) -> None:
+    with workspace.change("add responses") as change:
+        responses = [
+            (test_id, row.run, row.item, int(row.answer.status == "failed"), as_json(row.response)) for row in rows
+        ]
+        ids = change.insert("responses", responses)
+        change.insert(
+            "answers", [(response_id, as_json(row.answer)) for response_id, row in zip(ids, rows, strict=True)]
+        )
+
+
+def current_answers(workspace: Workspace, test_id: int) -> list[AnswerRow]:
+    rows = workspace.query(f"SELECT run, item, responses.id, answers.body {_CURRENT} ORDER BY item, run", [test_id])
+    return [AnswerRow(run, item, response_id, decode_answer(body)) for run, item, response_id, body in rows]
+
+
+def current_responses(workspace: Workspace, test_id: int) -> Iterator[Marked]:
+    with workspace.connection() as connection:
+        query = f"SELECT run, item, responses.body, answers.body {_CURRENT} ORDER BY run, item"
+        for run, item, response, answer in connection.execute(query, [test_id]):
+            yield Marked(run, item, decode_response(response), decode_answer(answer))
+
+
+def response_by_id(workspace: Workspace, response_id: int) -> Response:
+    return decode_response(workspace.query("SELECT body FROM responses WHERE id = ?", [response_id])[0][0])
+
+
+def timings(workspace: Workspace, test_id: int) -> list[tuple[float, float | None]]:
+    """Of the requests that had the model to themselves."""
+    return workspace.query(
+        "SELECT json_extract(body, '$.seconds') AS seconds, json_extract(body, '$.first_token_seconds') FROM responses "
+        "WHERE test = ? AND NOT failed AND json_extract(body, '$.alone') AND seconds IS NOT NULL",
+        [test_id],
+    )
+
+
+def reply_count_and_last_entry(workspace: Workspace, test_id: int) -> tuple[int, int]:
+    query = "SELECT total(NOT failed), coalesce(max(entry), 0) FROM responses WHERE test = ?"
+    count, entry = workspace.query(query, [test_id])[0]
+    return int(count), entry
+
+
+def last_fault(workspace: Workspace, test_id: int) -> str:
+    rows = workspace.query("SELECT body FROM responses WHERE test = ? AND failed ORDER BY id DESC LIMIT 1", [test_id])
+    return decode_response(rows[0][0]).fault if rows else ""

@@ -1,0 +1,139 @@
+"""Running a test, or what is left of it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from app.record.records import Stored
+from app.record.workspace import Workspace
+from app.testing.outcomes import exclusively, record_outcome, standing_of
+from app.testing.records import Launch, Test
+from app.testing.responses import Marked, add_responses, current_answers
+from app.work.worker import Crashed, Worker
+from engines.environment import Environment, current_environment
+from engines.evaluation.asking import ask
+from engines.evaluation.marking import Answer, mark
+from engines.evaluation.result import Result
+from engines.evidence import EvidenceStore
+from engines.models import sources
+from engines.models.interface import faulted
+from engines.settings import Settings, with_delivery_of
+
+# Past these, the fault is the server's or the model's and not an item's, so the test stops and can be resumed.
+FAILURES_IN_A_ROW = 40
+CRASHES_IN_A_ROW = 3
+
+Slot = tuple[int, int]  # a run, from 1, and an item's position
+
+
+class Progress(Struct, frozen=True):
+    """Sent only once what it tells of is on disk."""
+
+    test: int
+    done: int
+    total: int
+    counts: dict[str, int]
+    answers: list[tuple[int, Answer]]  # new since the last, by run
+
+
+def _load(test: Test) -> Environment:
+    return current_environment(sources.load(test.model).runtime)
+
+
+def _ask_and_mark(
+    test: Test, store: EvidenceStore, settings: Settings, slots: Sequence[Slot], singly: bool
+) -> Iterator[list[Marked]]:
+    model, items = sources.load(test.model), store.get_items(test.items)
+    method = replace(test.method, examples=tuple(store.located(test.method.examples)))
+    for run in range(1, test.runs + 1):
+        positions = [item for slot_run, item in slots if slot_run == run]
+        for group in [[position] for position in positions] if singly else [positions]:
+            asked = [items[position] for position in group]
+            for step in ask(model, asked, method, settings, test.seed_of_run(run)):
+                answers = mark([(asked[index], response) for index, response in step], method)
+                yield [
+                    Marked(run, group[index], response, answer)
+                    for (index, response), answer in zip(step, answers, strict=True)
+                ]
+
+
+class _Run:
+    def __init__(
+        self, workspace: Workspace, worker: Worker, test: Stored[Test], report: Callable[[Progress], None]
+    ) -> None:
+        self._workspace, self._worker, self._test, self._report = workspace, worker, test, report
+        self._counts: Counter[str] = Counter()
+        self._failures_in_a_row = 0
+        self._crashes_in_a_row = 0
+        rows = current_answers(workspace, test.id)
+        failed = {(row.run, row.item): None for row in rows if row.answer.status == "failed"}
+        asked = {(row.run, row.item) for row in rows}
+        slots = ((run, item) for run in range(1, test.value.runs + 1) for item in range(test.value.item_count))
+        # Items that failed before come last, so that they cannot keep the others from being asked.
+        self._queues = [dict.fromkeys(slot for slot in slots if slot not in asked), dict.fromkeys(sorted(failed))]
+        self._tell([(row.run, row.answer) for row in rows if row.answer.status != "failed"])
+
+    def _tell(self, answers: list[tuple[int, Answer]]) -> None:
+        self._counts.update(answer.status for _run, answer in answers)
+        total = self._test.value.runs * self._test.value.item_count
+        self._report(Progress(self._test.id, self._counts.total(), total, dict(self._counts), answers))
+
+    def _store(self, pending: dict[Slot, None], rows: list[Marked]) -> None:
+        add_responses(self._workspace, self._test.id, rows)
+        for row in rows:
+            del pending[row.run, row.item]
+            self._failures_in_a_row = self._failures_in_a_row + 1 if row.answer.status == "failed" else 0
+        self._crashes_in_a_row *= bool(self._failures_in_a_row)
+        self._tell([(row.run, row.answer) for row in rows])
+
+    @property
+    def _is_hopeless(self) -> bool:
+        return self._failures_in_a_row >= FAILURES_IN_A_ROW or self._crashes_in_a_row >= CRASHES_IN_A_ROW
+
+    def _drain(self, pending: dict[Slot, None], settings: Settings) -> None:
+        singly = False
+        while pending and not self._is_hopeless:
+            self._worker.call(_load, self._test.value)  # Loading is not held to an item's time-out.
+            job = (self._test.value, self._workspace.evidence, settings, list(pending), singly)
+            try:
+                for steps in self._worker.stream(_ask_and_mark, *job, patience=settings.timeout + 5):
+                    if rows := [row for step in steps for row in step]:
+                        self._store(pending, rows)
+                    if self._is_hopeless:
+                        return
+            except Crashed as crash:
+                # After a batch crashes its items go singly, until the one to blame is found.
+                if singly and pending:
+                    self._crashes_in_a_row += 1
+                    self._store(pending, [Marked(*next(iter(pending)), faulted(str(crash)), Answer("failed"))])
+                singly = not singly
+
+    def finish(self, settings: Settings) -> None:
+        if any(self._queues):
+            environment = self._worker.call(_load, self._test.value)
+            with self._workspace.change("start test") as change:
+                change.add(Launch(environment=environment, settings=settings), self._test.id)
+        for pending in self._queues:
+            self._drain(pending, settings)
+
+
+def run_test(
+    workspace: Workspace,
+    worker: Worker,
+    test: Stored[Test],
+    report: Callable[[Progress], None] = lambda progress: None,
+    delivery: Settings | None = None,
+) -> Result:
+    """Asks whatever has no reply yet, failed items included. A complete test gives its stored result."""
+    with exclusively(workspace, test):
+        result = standing_of(workspace, test).result
+        if result and result.complete:
+            return result
+        method = test.value.method
+        settings = with_delivery_of(method.settings, delivery or method.settings)
+        if method.task.standard.one_at_a_time:
+            settings = replace(settings, concurrency=settings.concurrency or 1)
+        _Run(workspace, worker, test, report).finish(settings)
+        return record_outcome(workspace, worker, test)

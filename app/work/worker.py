@@ -1,0 +1,148 @@
+"""A child process for whatever is heavy or may crash: models, scoring, imports and PDF rendering."""
+
+import multiprocessing
+import pickle
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, Self, TypeVar
+
+from app.work.child import PAUSE, RESUME, serve
+from engines.errors import InputError
+from engines.i18n import _, current_language
+
+T = TypeVar("T")
+
+GATHER_SECONDS = 0.2
+
+
+class Cancelled(Exception):
+    """The user stopped the work."""
+
+
+class Crashed(InputError):
+    """The child died, hung or raised. The worker starts a new one when it is next used."""
+
+
+class Worker:
+    """One thread calls and streams; any thread may pause, resume or cancel.
+
+    Functions and their arguments are pickled, so functions must be at a module's top level.
+    """
+
+    def __init__(self) -> None:
+        self.is_paused = False
+        self.is_cancelled = False
+        self._lock = threading.Lock()
+        self._process: Any = None
+        self._orders: Any = None
+        self._events: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def _send(self, order: bytes) -> None:
+        if self._process:
+            with suppress(OSError):  # A dead child is noticed when its events end.
+                self._orders.send_bytes(order)
+
+    def pause(self) -> None:
+        with self._lock:
+            self.is_paused = True
+            self._send(PAUSE)
+
+    def resume(self) -> None:
+        with self._lock:
+            self.is_paused = False
+            self._send(RESUME)
+
+    def cancel(self) -> None:
+        self.is_cancelled = True
+        with suppress(AttributeError, ValueError):  # There may be no child, or it may be closing.
+            self._process.kill()
+
+    def close(self) -> int | None:
+        """Ends the child, and returns its exit code."""
+        with self._lock:
+            process, self._process = self._process, None
+            if not process:
+                return None
+            process.kill()
+            process.join()
+            code: int | None = process.exitcode
+            for resource in (process, self._orders, self._events):
+                resource.close()
+            return code
+
+    def _start(self, function: Callable[..., object], arguments: tuple[object, ...]) -> None:
+        with self._lock:
+            if not self._process:
+                context = multiprocessing.get_context("spawn")
+                their_orders, self._orders = context.Pipe(duplex=False)
+                self._events, their_events = context.Pipe(duplex=False)
+                process = context.Process(target=serve, args=(their_orders, their_events), daemon=True)
+                process.start()
+                self._process = process
+                their_orders.close()
+                their_events.close()
+            if self.is_cancelled:
+                raise Cancelled
+            self._send(PAUSE if self.is_paused else RESUME)
+            self._send(pickle.dumps((current_language(), function, arguments)))
+
+    def _receive(self, patience: float | None) -> tuple[str, Any]:
+        waited = 0.0
+        try:
+            while not self._events.poll(GATHER_SECONDS):
+                waited = 0 if self.is_paused else waited + GATHER_SECONDS
+                if patience and waited > patience:
+                    return "error", _("no sign of life for {seconds:g} s", seconds=patience)
+            event: tuple[str, Any] = self._events.recv()
+        except (EOFError, OSError):
+            self._process.join(1)
+            return "error", _("the process ended with code {code}", code=self.close())
+        return event
+
+    def _raise(self, kind: str, message: str) -> None:
+        if kind == "input error":
+            raise InputError(message)
+        self.close()
+        if self.is_cancelled:
+            raise Cancelled
+        raise Crashed(_("The background work stopped: {cause}", cause=message))
+
+    def call(self, function: Callable[..., T], *arguments: object) -> T:
+        self._start(function, arguments)
+        kind, value = self._receive(None)
+        if kind != "end":
+            self._raise(kind, value)
+        result: T = value
+        return result
+
+    def stream(
+        self, function: Callable[..., Iterator[T]], *arguments: object, patience: float | None = None
+    ) -> Iterator[list[T]]:
+        """What a generator yields, in groups of about GATHER_SECONDS. All that arrived comes before any error."""
+        self._start(function, arguments)
+        kind = "value"
+        try:
+            while kind == "value":
+                values = []
+                kind, value = self._receive(patience)
+                deadline = time.monotonic() + GATHER_SECONDS
+                while kind == "value":
+                    values.append(value)
+                    if (left := deadline - time.monotonic()) <= 0 or not self._events.poll(left):
+                        break
+                    kind, value = self._receive(patience)
+                if values:
+                    yield values
+        finally:
+            if kind == "value":  # The caller has left, and the child is still at it.
+                self.close()
+        if kind != "end":
+            self._raise(kind, value)

@@ -1,0 +1,92 @@
+"""What an answer kind is: how an item is asked, how the reply is read, and how it is compared."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from engines.datasets.items import DataSet, Item
+from engines.models.interface import Message, Response
+from engines.scripts import TextLanguage
+from engines.settings import Settings
+from engines.standards.catalogue import Task, find_task
+from engines.standards.deviations import Deviation
+
+Tallies = dict[str, Any]  # what one item adds to the metrics
+Cause = Literal["", "refused", "empty", "ambiguous", "no_answer", "too_long", "absent"]
+
+
+class Method(Struct, frozen=True, kw_only=True, dict=True):
+    """How a test's items are asked and marked. It is fixed before the first request, and stored with the test."""
+
+    task_id: str
+    settings: Settings
+    kinds: tuple[str, ...]  # an item takes the first that fits it
+    input_language: TextLanguage
+    reference_language: TextLanguage
+    classes: tuple[str, ...] = ()
+    numbered_classes: tuple[str, ...] = ()  # the data's own numbering, where it is known
+    templates: dict[str, str] = {}  # by kind
+    examples: tuple[Item, ...] = ()
+
+    @property
+    def task(self) -> Task:
+        return find_task(self.task_id)
+
+
+class Reply(Struct, frozen=True):
+    """A model's output without its reasoning."""
+
+    text: str
+    is_cut: bool = False  # The output limit ended it, so only a stated answer counts.
+    earlier: tuple[str, ...] = ()  # in an episode, the outputs before it
+
+
+class Unread(Struct, frozen=True):
+    cause: Cause
+
+
+NO_ANSWER, AMBIGUOUS = Unread("no_answer"), Unread("ambiguous")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind:
+    read: Callable[[Reply, Item, Method], Any]
+    """The answer as a JSON value, or Unread. It never looks at the reference."""
+
+    compare: Callable[[Sequence[tuple[Item, Any]], Method], list[Tallies]]
+    """Tallies for each item and its answer, which is None where there was none. `correct` is the verdict."""
+
+    ideal_reply: Callable[[Item, Method], str]
+    """The reference as a model should write it: for examples in prompts, and for people to read."""
+
+    fits: Callable[[Item], bool] = lambda item: True
+
+    prepare: Callable[[Method, DataSet, Sequence[Item]], tuple[Method, list[Deviation]]] | None = None
+    """Checks the pool's items of this kind before any request, and adds to the method what it learns from them."""
+
+    follow_up: Callable[[Item, Method, Sequence[Response]], Message | None] | None = None
+    """For an episode: the next message, given the responses so far, or None when it is over."""
+
+
+@cache
+def kind_named(name: str) -> Kind:
+    kind: Kind = import_module(f"engines.answers.{name}").KIND
+    return kind
+
+
+def kind_name_of(item: Item, kinds: Sequence[str]) -> str:
+    """The last kind takes whatever is left."""
+    return next((name for name in kinds[:-1] if kind_named(name).fits(item)), kinds[-1])
+
+
+def verdicts(
+    is_right: Callable[[Any, Item, Method], bool],
+) -> Callable[[Sequence[tuple[Item, Any]], Method], list[Tallies]]:
+    """`Kind.compare` for answers that are simply right or wrong."""
+    return lambda pairs, method: [
+        {"correct": int(answer is not None and is_right(answer, item, method))} for item, answer in pairs
+    ]

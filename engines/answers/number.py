@@ -1,0 +1,100 @@
+"""A number, compared by exact value."""
+
+import re
+from fractions import Fraction
+from functools import lru_cache
+
+from engines.answers.kind import AMBIGUOUS, NO_ANSWER, Kind, Method, Reply, Unread, verdicts
+from engines.answers.numerals import SCALES, Numeral, leading_chinese_numeral, numerals, spelled, without_notation
+from engines.answers.text import stated, statements, tidy
+from engines.datasets.items import Item, references_of
+
+_ASIDE = re.compile(r"\([^()]{0,200}[^\d()\s.,/$%-][^()]{0,200}\)|<<[^<>]{0,200}>>")
+_ALTERNATIVE = re.compile(r"[^\d]{0,6}?(?:\bor\b|或者?|还是|到|至|~|\bto\b)\s?|\s?[-–]\s?")
+_NOT_PLAIN = re.compile(r"\s?(?:\\pi|π|\\sqrt|√|[a-z]\b(?=\s?[-+=^]|$)(?<![mgsh])|[:/^]\d|[+×*÷]\s?\d)")
+_SHORT_LABEL = re.compile(r"^(?:A|答):(.*)\Z", re.MULTILINE)
+_UNIT = re.compile(r"\s?(?:[\u4e00-\u9fff]{1,4}|°C?|℃|(?<= )[A-Za-z]{2,12}|k?[mg]|cm|mm)?(?:\^[23])?[.。]?")
+CONCLUSION_LENGTH = 2000
+
+
+def _pick(text: str, *, first: bool) -> Numeral | Unread:
+    text = _ASIDE.sub(" ", without_notation(text))
+    if first:  # In "3 + 4 = 7", the answer is what the sum comes to.
+        clause = re.split(r"[。;]|[,.](?!\d)|\b(?:because|since|as)\b", text, maxsplit=1)[0]
+        text = text[clause.rfind("=") + 1 :]
+    found = list(numerals(text))
+    if not found:
+        return leading_chinese_numeral(text.strip()) or NO_ANSWER
+    numeral, pair = (found[0], found[:2]) if first else (found[-1], found[-2:])
+    if len(pair) == 2 and pair[0].value != pair[1].value and _ALTERNATIVE.fullmatch(text[pair[0].end : pair[1].start]):
+        return AMBIGUOUS
+    is_part = _NOT_PLAIN.match(text, numeral.end) or text[: numeral.start].endswith(("√", "\\sqrt{"))
+    return NO_ANSWER if is_part else numeral
+
+
+def _find(reply: Reply) -> Numeral | Unread:
+    text, withheld = tidy(reply.text), False
+    for statement in statements(text):
+        if reply.is_cut and statement.is_last_of_reply and not re.search(r"\d[^\d.,/]|\d[.,]\D", statement.text):
+            continue  # The digits may have gone on.
+        if (found := _pick(statement.text, first=True)) != NO_ANSWER:
+            return found
+        # "Answer:" can also head a worked solution; only a last line that gives no number withholds it.
+        withheld = withheld or (statement.is_labelled and statement.is_last_of_reply)
+    if reply.is_cut or withheld:
+        return NO_ANSWER
+    label = _SHORT_LABEL.search(text[-CONCLUSION_LENGTH:])
+    return _pick(label[1] if label else text[-CONCLUSION_LENGTH:], first=False)
+
+
+def _spelling(numeral: Numeral, item: Item) -> str:
+    # To "多少万元？", 1.2万元 answers 1.2.
+    in_asked_unit = numeral.scale and re.search(rf"(?:多少|几|how many |in ){numeral.scale}", item.input, re.IGNORECASE)
+    return spelled(numeral.value / (SCALES[numeral.scale] if in_asked_unit else 1)) + "%" * numeral.is_percent
+
+
+def read(reply: Reply, item: Item, method: Method) -> str | Unread:
+    found = _find(reply)
+    return found if isinstance(found, Unread) else _spelling(found, item)
+
+
+@lru_cache(maxsize=4096)
+def whole_numeral(text: str) -> Numeral | None:
+    """The number, if the text is one number and at most a unit."""
+    text = without_notation(tidy(text)).strip("$ ")
+    numeral = next(numerals(text), None)
+    return numeral if numeral and not numeral.start and _UNIT.fullmatch(text, numeral.end) else None
+
+
+def _final_answer(reference: str) -> str:
+    """A reference may be a worked solution that ends by stating its answer."""
+    text = tidy(reference)
+    label = _SHORT_LABEL.search(text)
+    return label[1] if label else next((statement.text for statement in statements(text)), text)
+
+
+def keys_of(item: Item) -> list[str]:
+    found = [whole_numeral(_final_answer(reference)) for reference in references_of(item)]
+    return [_spelling(numeral, item) for numeral in found if numeral] if all(found) else []
+
+
+def are_equal(answer: str, key: str) -> bool:
+    """Where only one of them has a percent sign, 50% equals both 50 and 0.5."""
+    values = [Fraction(text.removesuffix("%")) for text in (answer, key)]
+    if answer.endswith("%") == key.endswith("%"):
+        return values[0] == values[1]
+    percent, plain = values if answer.endswith("%") else values[::-1]
+    return plain in (percent, percent / 100)
+
+
+def ideal_reply(item: Item, method: Method) -> str:
+    working = re.sub(r"<<[^<>]*>>", "", references_of(item)[0]).rpartition("\n")[0]
+    return f"{working}\n{stated(keys_of(item)[0], method)}".strip()
+
+
+KIND = Kind(
+    fits=lambda item: bool(keys_of(item)),
+    read=read,
+    compare=verdicts(lambda answer, item, method: any(are_equal(answer, key) for key in keys_of(item))),
+    ideal_reply=ideal_reply,
+)

@@ -1,0 +1,89 @@
+"""What a table's columns mean, from the names that the field uses."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from engines.errors import InputError
+from engines.i18n import _
+
+# Best name first. Names are compared without case, width, spaces, hyphens or underscores.
+_USUAL_NAMES = {
+    "id": "id itemid taskid questionid qid uid imageid 编号 题号 序号 index idx no",
+    "input": "input question prompt problem query instruction text sentence source src reviewbody review content "
+    "输入 题目 问题 题干 文本 原文 句子 内容 评论 标题",
+    "context": "context passage article document 上下文 材料 文章",
+    "reference": "reference references answer answers standardanswer groundtruth gold answerkey correctanswer target "
+    "tgt ref translation classname labelname label labels class 参考答案 标准答案 正确答案 答案 参考译文 参考 译文 "
+    "标签 类别 classindex classid labelid category 分类 star rating",
+    "options": "options choices 选项",
+    "ability": "ability 能力 能力项",
+    "image": "image imagepath imagefile img picture photo 图片 图像",
+    "audio": "audio audiopath audiofile wav 音频 语音",
+    "video": "video videopath videofile 视频",
+    "file": "file filename filepath path 文件 文件名 路径",
+    "output": "output modeloutput prediction predictions pred response reply completion hypothesis hyp modelanswer "
+    "输出 模型输出 预测 预测结果 回复 模型回答 回答",
+    "run": "run 轮次",
+}
+USUAL_NAMES = {role: names.split() for role, names in _USUAL_NAMES.items()}
+_ALL_NAMES = {name for names in USUAL_NAMES.values() for name in names}
+_OPTION = re.compile(r"(?:option|choice|选项)?([a-z])(?:选项)?")
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\s_\-.\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def header_likeness(cells: Sequence[str], also: Sequence[str]) -> int:
+    """How many different cells are known column names."""
+    names = {plain_name(cell) for cell in cells if len(cell) < 100}
+    return len(names & _ALL_NAMES | names & {plain_name(name) for name in also if name})
+
+
+def option_columns(columns: Sequence[str]) -> dict[str, str]:
+    """Option letter to column, for an unbroken run A, B, …"""
+    found = {match[1].upper(): column for column in columns if (match := _OPTION.fullmatch(plain_name(column)))}
+    options = {}
+    for letter in map(chr, range(ord("A"), ord("Z") + 1)):
+        if letter not in found:
+            break
+        options[letter] = found[letter]
+    return options if len(options) > 1 else {}
+
+
+def assign_roles(path: Path, columns: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """Role to column. `chosen` holds the user's own choices, which come first."""
+    by_name = {plain_name(column): column for column in reversed(columns)}
+    roles = {}
+    for role, name in chosen.items():
+        if name and plain_name(name) not in by_name:
+            listed = ", ".join(columns)
+            raise InputError(
+                _(
+                    "{path}: there is no column “{name}”. The columns are: {columns}.",
+                    path=path,
+                    name=name,
+                    columns=listed,
+                )
+            )
+        if name:
+            roles[role] = name if name in columns else by_name[plain_name(name)]
+    for role, names in USUAL_NAMES.items():
+        free = (by_name[name] for name in names if name in by_name and by_name[name] not in roles.values())
+        if role not in roles and (column := next(free, None)) is not None:
+            roles[role] = column
+    return roles
+
+
+def missing_column(path: Path, role: str, columns: Sequence[str]) -> InputError:
+    return InputError(
+        _(
+            "{path}: no column is named “{role}”. Rename one, or choose it with the setting {role}_column. "
+            "The columns are: {columns}.",
+            path=path,
+            role=role,
+            columns=", ".join(column[:40] for column in columns[:30]),
+        )
+    )

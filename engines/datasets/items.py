@@ -1,0 +1,54 @@
+"""Items, and the data sets that hold them."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from engines.i18n import _
+
+
+class Media(Struct, frozen=True, omit_defaults=True, gc=False):
+    kind: str  # image, audio or video
+    name: str  # as the data set spells it
+    path: str = ""  # where the file is now; never stored
+    sha256: str = ""  # set once the file is in an evidence store
+    is_reference: bool = False  # such as a true mask, which no model may see
+
+
+class Item(Struct, frozen=True, omit_defaults=True, gc=False):
+    id: str
+    input: str = ""
+    reference: Any = None  # text, or any JSON value that the answer kind understands
+    options: dict[str, str] = {}
+    media: tuple[Media, ...] = ()
+    ability: str = ""
+    tags: dict[str, str] = {}  # every other column
+
+
+class DataSet(Struct, frozen=True):
+    source: str
+    items: tuple[Item, ...]
+    classes: tuple[str, ...] = ()  # in the order of their numbers, where the data lists them
+
+    def locate(self, item: Item) -> str:
+        return _("{path}, item {id}", path=self.source, id=item.id)
+
+
+def at_row(path: Path, row: int) -> str:
+    return _("{path}, row {row}", path=path, row=row)
+
+
+def as_text(value: Any) -> str:
+    """A cell or JSON value as text; nothing is the empty string."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else msgspec.json.encode(value).decode()
+
+
+def references_of(item: Item) -> list[str]:
+    """The accepted texts: a reference that is a list gives alternatives."""
+    return [as_text(value) for value in (item.reference if isinstance(item.reference, list) else [item.reference])]

@@ -1,0 +1,70 @@
+"""Putting items to a model, as one call each or as episodes."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from engines.answers.kind import Method, kind_name_of, kind_named
+from engines.answers.text import without_reasoning
+from engines.datasets.items import Item
+from engines.evaluation.method import examples_for
+from engines.models.interface import Finished, Message, Model, Request, Response
+from engines.settings import Settings
+
+
+def _question(item: Item, method: Method) -> Message:
+    fields = {
+        "input": item.input,
+        "options": "\n".join(f"{letter}. {text}" for letter, text in item.options.items()),
+        "classes": ("、" if method.input_language == "zh" else "; ").join(method.classes),
+        "target_language": method.settings.target_language,
+    }
+    template = method.templates.get(kind_name_of(item, method.kinds), "{input}")
+    # One pass over the template, so that braces in an item stay text.
+    text = re.sub(r"\{(\w+)\}", lambda field: fields.get(field[1], field[0]), template)
+    media = tuple(file for file in item.media if not file.is_reference)
+    return Message("user", text if method.settings.template else text.strip(), media)
+
+
+def opening_messages(item: Item, method: Method) -> tuple[Message, ...]:
+    messages = [Message("system", method.settings.system)] if method.settings.system else []
+    for example in examples_for(item, method):
+        answer = kind_named(kind_name_of(example, method.kinds)).ideal_reply(example, method)
+        messages += [_question(example, method), Message("assistant", answer)]
+    return (*messages, _question(item, method))
+
+
+def continued(item: Item, method: Method, request: Request, responses: Sequence[Response]) -> Request | None:
+    """An episode's next request, in which the model sees its own replies."""
+    follow_up, last = kind_named(kind_name_of(item, method.kinds)).follow_up, responses[-1]
+    if not follow_up or last.finish in ("fault", "too_long") or not (message := follow_up(item, method, responses)):
+        return None
+    reply = Message("assistant", without_reasoning(last.output or ""))
+    return replace(request, messages=(*request.messages, reply, message))
+
+
+def item_seed(run_seed: int, item: Item) -> int:
+    return int.from_bytes(hashlib.sha256(f"{run_seed}:{item.id}".encode()).digest()[:4]) >> 1
+
+
+def ask(model: Model, items: Sequence[Item], method: Method, settings: Settings, run_seed: int) -> Iterator[Finished]:
+    """Yields positions in `items` with their responses. Episodes advance together, a turn at a time."""
+    requests = {
+        position: Request(opening_messages(item, method), item_seed(run_seed, item))
+        for position, item in enumerate(items)
+    }
+    turns: dict[int, tuple[Response, ...]] = {}
+    while requests:
+        positions, asked, requests = list(requests), list(requests.values()), {}
+        for step in model.respond(asked, settings):
+            finished = []
+            for index, response in step:
+                position = positions[index]
+                earlier = turns.pop(position, ())
+                if request := continued(items[position], method, asked[index], (*earlier, response)):
+                    requests[position], turns[position] = request, (*earlier, response)
+                else:
+                    finished.append((position, replace(response, earlier=earlier)))
+            yield finished

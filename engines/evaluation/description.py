@@ -1,0 +1,66 @@
+"""A test's model, method and environment as named facts, for the window and the report alike."""
+
+from engines.answers.kind import Method
+from engines.environment import Environment
+from engines.i18n import _
+from engines.models.interface import ModelIdentity
+from engines.models.sources import kind_name
+from engines.settings import changed_settings
+
+Facts = list[tuple[str, str]]
+
+_STATED_ELSEWHERE = ("template", "system", "max_new_tokens", "temperature", "top_p", "target_language")
+
+
+def model_facts(model: ModelIdentity) -> Facts:
+    source = model.source
+    facts = [(_("Model"), f"{source.name} · {kind_name(source)}")]
+    if model.files:
+        return [
+            *facts,
+            (_("Model digest"), _("{digest} (files: {count})", digest=model.sha256, count=len(model.files))),
+        ]
+    return [
+        *facts,
+        (_("Endpoint"), f"{source.location} · {source.served_name}"),
+        (_("Declared version"), source.declared_version or _("Not declared")),
+    ]
+
+
+def data_facts(name: str, sha256: str, *, is_synthetic: bool) -> Facts:
+    return [(_("Data set"), _("{name} (synthetic)", name=name) if is_synthetic else name), (_("Data digest"), sha256)]
+
+
+def draw_line(count: int, pool_size: int, seed: int) -> str:
+    if count == pool_size:
+        return _("All {count} items", count=count)
+    return _("{count} of {pool}, drawn at random with seed {seed}", count=count, pool=pool_size, seed=seed)
+
+
+def method_facts(method: Method) -> Facts:
+    settings, facts = method.settings, []
+    if method.templates:
+        sampling = _(
+            "Sampled at temperature {temperature:g}, top-p {top_p:g}",
+            temperature=settings.temperature,
+            top_p=settings.top_p,
+        )
+        decoding = sampling if settings.temperature else _("Greedy")
+        prompts = "\n\n".join(dict.fromkeys(method.templates.values()))
+        facts = [
+            (
+                _("Decoding"),
+                _("{decoding}; at most {count} new tokens", decoding=decoding, count=settings.max_new_tokens),
+            ),
+            (_("System prompt"), settings.system),
+            (_("Prompt"), prompts.replace("{target_language}", settings.target_language)),
+        ]
+    others = [f"{name}={value}" for name, value in changed_settings(settings).items() if name not in _STATED_ELSEWHERE]
+    return [*facts, (_("Other settings"), ", ".join(others))]
+
+
+def environment_line(environment: Environment) -> str:
+    hardware = _("{cores} cores, {memory:g} GB", cores=environment.cores, memory=environment.memory_gb)
+    software = {"Hengjian": environment.hengjian, "Python": environment.python, **environment.runtime}
+    versions = ", ".join(f"{name} {version}" for name, version in software.items())
+    return f"{environment.system}; {environment.processor}; {hardware}\n{versions}"

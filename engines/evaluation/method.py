@@ -1,0 +1,138 @@
+"""Fixing, before any request, how a data set's items are asked and marked."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from engines.answers.kind import Method, kind_name_of, kind_named
+from engines.datasets.items import DataSet, Item, references_of
+from engines.datasets.loading import load_dataset
+from engines.datasets.sampling import shuffled
+from engines.errors import InputError
+from engines.i18n import Bilingual, _
+from engines.models.interface import Traits
+from engines.scripts import language_of
+from engines.settings import Settings
+from engines.standards.catalogue import Task
+from engines.standards.deviations import Deviation
+from resources import RESOURCES
+
+# A data set that has one of the first kind is asked wholly in that way; else the prompt would tell on the answer.
+_ASKED_ALIKE = {"choices": "choice"}
+_LANGUAGE_NAMES = {
+    "zh": Bilingual("中文", "Chinese"),
+    "en": Bilingual("英文", "English"),
+    "ja": Bilingual("日文", "Japanese"),
+    "ko": Bilingual("韩文", "Korean"),
+}
+
+
+@cache
+def _default_prompts() -> dict[str, Bilingual]:
+    files = sorted((RESOURCES / "prompts").glob("answers*.toml"))
+    tables = (msgspec.toml.decode(file.read_bytes(), type=dict[str, Bilingual]) for file in files)
+    return {kind: prompt for table in tables for kind, prompt in table.items()}
+
+
+def marking_method(
+    task: Task, dataset: DataSet, settings: Settings, classes: tuple[str, ...] = ()
+) -> tuple[Method, list[Deviation]]:
+    """It is learnt from the whole pool, so that it does not depend on the draw. `classes` are the model's own."""
+    by_kind: dict[str, list[Item]] = {}
+    for item in dataset.items:
+        by_kind.setdefault(kind_name_of(item, task.answers), []).append(item)
+    sample = dataset.items[:: max(1, len(dataset.items) // 500)]
+    method = Method(
+        task_id=task.id,
+        settings=settings,
+        kinds=tuple(name for name in task.answers if name in by_kind),
+        input_language=language_of([item.input or references_of(item)[0] for item in sample]),
+        reference_language=language_of([references_of(item)[0] for item in sample]),
+        classes=classes,
+    )
+    deviations = []
+    for name, items in by_kind.items():
+        if prepare := kind_named(name).prepare:
+            method, found = prepare(method, dataset, items)
+            deviations += found
+    return method, deviations
+
+
+def _check_model(task: Task, dataset: DataSet, items: Sequence[Item], traits: Traits) -> None:
+    inputs = {*task.inputs, *(file.kind for item in items for file in item.media if not file.is_reference)}
+    cannot_answer = traits.answers and any(kind_name_of(item, task.answers) not in traits.answers for item in items)
+    if cannot_answer or not inputs <= set(traits.inputs):
+        message = _("This kind of model cannot do the task “{task}” on {path}.", task=task.label, path=dataset.source)
+        raise InputError(message)
+    if lacking := next((item for item in items if "text" in task.inputs and not item.input.strip()), None):
+        raise InputError(_("{where}: the input is empty.", where=dataset.locate(lacking)))
+
+
+def _templates(task: Task, method: Method) -> dict[str, str]:
+    if method.settings.template:
+        if "{input}" not in method.settings.template and "text" in task.inputs:
+            raise InputError(_("The template must contain {field}.", field="{input}"))
+        return dict.fromkeys(method.kinds, method.settings.template)
+    prompts = _default_prompts() | task.prompts
+    asked_as = {other: name for name, other in _ASKED_ALIKE.items() if name in method.kinds}
+    return {name: prompts[asked_as.get(name, name)].in_language(method.input_language) for name in method.kinds}
+
+
+def _target_language(method: Method, templates: dict[str, str]) -> str:
+    wanted = method.settings.target_language
+    if not any("{target_language}" in template for template in templates.values()):
+        return wanted
+    if not wanted and method.reference_language in ("other", method.input_language):
+        raise InputError(_("The references' language cannot be told. Name it with the setting target_language."))
+    name = _LANGUAGE_NAMES.get(wanted or method.reference_language)
+    return name.in_language(method.input_language) if name else wanted
+
+
+def _examples(
+    task: Task, dataset: DataSet, items: Sequence[Item], settings: Settings, seed: int
+) -> tuple[tuple[Item, ...], list[Deviation]]:
+    """From their own file, else from undrawn items, else from the tested items, with a spare to stand in for each."""
+    if not settings.shots:
+        return (), []
+    pool = load_dataset(Path(settings.examples), task, settings).items if settings.examples else dataset.items
+    tested = {_question(item) for item in items}
+    unseen = [item for item in pool if _question(item) not in tested]
+    if len(unseen) >= settings.shots:
+        return tuple(shuffled(unseen, seed)[: settings.shots]), []
+    if settings.examples or len(items) <= settings.shots:
+        raise InputError(
+            _(
+                "There are too few examples for {shots} shots. Name a file of them with the setting examples.",
+                shots=settings.shots,
+            )
+        )
+    return tuple(shuffled(items, seed)[: settings.shots + 1]), [Deviation("examples_from_items")]
+
+
+def _question(item: Item) -> tuple[str, ...]:
+    return (item.input, *item.options.values(), *(file.name for file in item.media))
+
+
+def examples_for(item: Item, method: Method) -> list[Item]:
+    return [example for example in method.examples if _question(example) != _question(item)][: method.settings.shots]
+
+
+def asking_method(
+    task: Task, dataset: DataSet, items: Sequence[Item], settings: Settings, traits: Traits, seed: int
+) -> tuple[Method, list[Deviation]]:
+    """The marking method, with the prompts and limits for putting the drawn `items` to a model."""
+    _check_model(task, dataset, items, traits)
+    method, deviations = marking_method(task, dataset, settings, traits.classes)
+    if traits.answers:
+        return method, deviations
+    templates = _templates(task, method)
+    examples, found = _examples(task, dataset, items, settings, seed)
+    settings = replace(
+        settings,
+        max_new_tokens=settings.max_new_tokens or task.max_new_tokens,
+        target_language=_target_language(method, templates),
+    )
+    return replace(method, settings=settings, templates=templates, examples=examples), deviations + found

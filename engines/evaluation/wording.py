@@ -1,0 +1,93 @@
+"""Results in words, the same on the command line, in the window and in the report."""
+
+from engines.answers.kind import Method
+from engines.evaluation.marking import CAUSE_NAMES, STATUS_NAMES
+from engines.evaluation.result import Figure, Latency, Result
+from engines.i18n import _
+from engines.metrics.bleu import tokeniser_name
+from engines.metrics.intervals import RESAMPLES, SEED
+from engines.metrics.metric import all_metrics
+
+UNKNOWN = "—"
+
+
+def metric_name(metric_id: str) -> str:
+    return _(all_metrics()[metric_id].name)
+
+
+def number(metric_id: str, value: float | None) -> str:
+    if value is None:
+        return UNKNOWN
+    if not all_metrics()[metric_id].is_ratio:
+        return f"{value:.4g}" if abs(value) < 1 else f"{value:.2f}"
+    text = f"{value:.1%}"
+    # Rounding must not claim that all, or none, were right.
+    return f"{value:.3%}" if text in ("0.0%", "100.0%") and value not in (0, 1) else text
+
+
+def interval(metric_id: str, figure: Figure) -> str:
+    return UNKNOWN if figure.low is None else f"{number(metric_id, figure.low)} – {number(metric_id, figure.high)}"
+
+
+def run_values(metric_id: str, figure: Figure) -> str:
+    return " / ".join(number(metric_id, value) for value in figure.runs)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.2f} s"
+
+
+def latency_line(latency: Latency) -> str:
+    times = {"mean": latency.mean, "p50": latency.p50, "p90": latency.p90, "p99": latency.p99}
+    line = _("mean {mean}, P50 {p50}, P90 {p90}, P99 {p99}", **{name: duration(time) for name, time in times.items()})
+    if latency.first_token_p50 is None:
+        return line
+    return _("{line}; first token P50 {time}", line=line, time=duration(latency.first_token_p50))
+
+
+def counts_line(counts: dict[str, int]) -> str:
+    return " · ".join(f"{_(name)} {counts.get(status, 0)}" for status, name in STATUS_NAMES.items())
+
+
+def warnings_of(result: Result) -> list[str]:
+    """What a reader must know before quoting the figures, apart from the deviations."""
+    lines = []
+    if not result.complete:
+        failed, pending = result.counts["failed"], result.pending
+        lines.append(
+            _(
+                "Incomplete, so there is no score. Failed requests: {failed}; not yet made: {pending}.",
+                failed=failed,
+                pending=pending,
+            )
+        )
+    if truncated := result.counts["truncated"]:
+        lines.append(
+            _("Replies that hit the output limit before an answer, counted as wrong: {count}.", count=truncated)
+        )
+    lines += [
+        _("Unanswered, counted as wrong: {count}. {cause}.", count=result.causes[cause], cause=_(name))
+        for cause, name in CAUSE_NAMES.items()
+        if cause in result.causes
+    ]
+    return lines
+
+
+def metric_method(metric_id: str, method: Method) -> str:
+    """The one-line statement of how a figure was computed."""
+    metric = all_metrics()[metric_id]
+    parts = [metric.clause]
+    if metric.needs == "bleu":
+        parts.append(f"case:mixed|tok:{tokeniser_name(method.reference_language)}|smooth:exp")
+    if metric.interval == "wilson":
+        parts.append(_("Wilson interval"))
+    elif metric.interval == "bootstrap":
+        parts.append(_("bootstrap, {count} resamples, seed {seed}", count=RESAMPLES, seed=SEED))
+    return "; ".join(parts)
+
+
+def headline(result: Result | None) -> str:
+    if not result or not result.complete or not result.headline:
+        return UNKNOWN
+    metric_id, figure = result.headline
+    return f"{metric_name(metric_id)} {number(metric_id, figure.value)}"

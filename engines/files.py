@@ -1,0 +1,91 @@
+"""Reading, hashing and safely writing files."""
+
+import gzip
+import hashlib
+import os
+import uuid
+import zlib
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from engines.errors import InputError
+from engines.i18n import _
+
+T = TypeVar("T")
+
+MAX_FILE_BYTES = 1 << 30
+ENCODINGS = ["utf_8", "gb18030", "utf_16", "cp1252"]
+
+
+def format_suffix(path: Path) -> str:
+    """The suffix that tells the format: `.jsonl` for `Data.JSONL.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_bytes(path: Path) -> bytes:
+    """The file's content, unpacked if it is gzip."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        too_large = path.stat().st_size > MAX_FILE_BYTES
+        with opener(path, "rb") as file:
+            content = b"" if too_large else file.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError(_("{path}: there is no such file or folder.", path=path)) from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(_("{path}: the file cannot be read ({cause}).", path=path, cause=error)) from None
+    if too_large or len(content) > MAX_FILE_BYTES:
+        raise InputError(_("{path}: the file is over the limit of {size} MB.", path=path, size=MAX_FILE_BYTES >> 20))
+    return content
+
+
+def read_text(path: Path) -> str:
+    """The file as text with `\\n` line ends, however it was saved."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    if match is None:
+        raise InputError(_("{path}: this is not valid text. Save it as UTF-8 or GBK.", path=path))
+    return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_structured(path: Path, shape: type[T]) -> T:
+    """A JSON or TOML file, checked against `shape`."""
+    decode = msgspec.toml.decode if format_suffix(path) == ".toml" else msgspec.json.decode
+    try:
+        return decode(read_text(path), type=shape)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(_("{path}: the file cannot be read ({cause}).", path=path, cause=error)) from None
+
+
+def sha256_of_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def sync_folder(folder: Path) -> None:
+    """Makes new names in the folder survive a power cut. Windows has no such call."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Leaves either the old file or the whole new one on disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    mode = 0o600 if private else 0o666
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    sync_folder(path.parent)

@@ -1,0 +1,95 @@
+"""Fetching a model from the hub, and converting safetensors weights to ONNX. Both happen only on request."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from engines.errors import InputError, explain
+from engines.files import read_structured
+from engines.i18n import _
+
+_DESCRIPTIONS = ["*.json", "*.jinja", "*.txt", "*.model"]
+
+
+def _require_converter() -> None:
+    if not all(map(find_spec, ("torch", "transformers", "onnxruntime_genai", "onnxscript"))):
+        message = _(
+            "This model has safetensors weights. To convert them, install the extra from the project's folder: "
+            'pip install --constraint requirements.lock ".[convert]"'
+        )
+        raise InputError(message)
+
+
+def fetch(repository: str) -> Path:
+    """Downloads the weights that can be used here, and never a repository's code or pickles."""
+    from huggingface_hub import list_repo_files, snapshot_download
+
+    try:
+        files = list_repo_files(repository)
+        if "genai_config.json" in files:
+            weights = ["*.onnx", "*.onnx.data"]
+        elif "preprocessor_config.json" in files and {"model.onnx", "onnx/model.onnx"} & set(files):
+            weights = ["model.onnx*", "onnx/model.onnx*"]
+        else:
+            _require_converter()
+            weights = ["model*.safetensors"]
+        return Path(snapshot_download(repository, allow_patterns=_DESCRIPTIONS + weights))
+    except InputError:
+        raise
+    except Exception as error:  # The hub client passes on its HTTP library's errors.
+        cause = explain(error).splitlines()[0][:300]
+        message = _("“{name}” is no folder here, and the hub did not give it ({cause}).", name=repository, cause=cause)
+        raise InputError(message) from None
+
+
+def _convert_language_model(folder: Path, target: Path, precision: str) -> None:
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        builder = [sys.executable, "-m", "onnxruntime_genai.models.builder", "-e", "cpu", "-p", precision]
+        places = ["-i", str(folder.absolute()), "-o", str(target), "-c", scratch]
+        # Only the last position's logits are needed; a repository's own code is never run.
+        options = ["--extra_options", "prune_lm_head=true", "hf_token=false", "hf_remote=false"]
+        done = subprocess.run(builder + places + options, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode:
+        raise RuntimeError(done.stderr.strip().rpartition("\n")[2])
+
+
+def _convert_classifier(folder: Path, target: Path) -> None:
+    import torch
+    from PIL import Image
+    from transformers import AutoModelForImageClassification
+
+    from engines.models.preprocessing import read_preprocessing, to_pixels
+
+    example = torch.from_numpy(to_pixels(Image.new("RGB", (64, 64)), read_preprocessing(folder))[None])
+    model = AutoModelForImageClassification.from_pretrained(folder, use_safetensors=True, trust_remote_code=False)
+    program = torch.onnx.export(
+        model.eval(), (example,), input_names=["pixel_values"], output_names=["logits"], verbose=False
+    )
+    for node in program.model.graph:
+        node.metadata_props.clear()  # Stack traces would put this machine's paths into the model's hash.
+    target.mkdir()
+    program.save(target / "model.onnx")
+    for name in ("config.json", "preprocessor_config.json"):
+        shutil.copyfile(folder / name, target / name)
+
+
+def convert(folder: Path, target: Path, precision: str) -> None:
+    """Writes the ONNX model to `target`, a new folder."""
+    _require_converter()
+    architectures = " ".join(read_structured(folder / "config.json", dict[str, Any]).get("architectures") or [])
+    is_language_model = "ForCausalLM" in architectures
+    if not is_language_model and "ForImageClassification" not in architectures:
+        raise InputError(_("{path}: a “{name}” model cannot be converted.", path=folder, name=architectures))
+    try:
+        if is_language_model:
+            _convert_language_model(folder, target, precision)
+        else:
+            _convert_classifier(folder, target)
+    except InputError:
+        raise
+    except Exception as error:  # Exporters fail in many ways.
+        raise InputError(_("{path}: the conversion failed ({cause}).", path=folder, cause=str(error)[:400])) from None

@@ -1,0 +1,108 @@
+"""Reading an OpenAI-style chat reply, streamed or whole."""
+
+import time
+from collections.abc import AsyncIterator
+from typing import Any
+
+import aiohttp
+import msgspec
+from msgspec import Struct
+
+from engines.models.http import Fault, read_body
+from engines.models.interface import MAX_REPLY_BYTES, Finish, Response
+
+_FINISHES: dict[str, Finish] = {
+    "stop": "stop",
+    "eos": "stop",
+    "eos_token": "stop",
+    "stop_sequence": "stop",
+    "tool_calls": "stop",
+    "length": "length",
+    "content_filter": "refused",
+    "sensitive": "refused",
+}
+
+
+class _Delta(Struct):
+    content: str | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(Struct):
+    delta: _Delta | None = None
+    message: _Delta | None = None
+    finish_reason: str | None = None
+
+
+class _Usage(Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class _Chunk(Struct):
+    choices: list[_Choice] | None = None
+    usage: _Usage | None = None
+    error: Any = None
+    object: str | None = None
+
+
+_decode_chunk = msgspec.json.Decoder(_Chunk).decode
+
+
+async def _payloads(reply: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
+    """The data of each server-sent event, or the one body of a server that does not stream."""
+    if reply.content_type == "application/json":
+        yield await read_body(reply)
+        return
+    pending = bytearray()
+    async for chunk in reply.content.iter_any():
+        pending += chunk
+        if len(pending) > MAX_REPLY_BYTES:
+            raise Fault(f"The reply is over the limit of {MAX_REPLY_BYTES >> 20} MB.", retry=False)
+        if b"\n" in chunk:
+            *lines, pending = pending.split(b"\n")
+            for line in lines:
+                if line.startswith(b"error:"):
+                    raise Fault(line.decode(errors="replace"))
+                if line.startswith(b"data:") and (data := bytes(line[5:].strip())) not in (b"", b"[DONE]"):
+                    yield data
+
+
+async def read_reply(reply: aiohttp.ClientResponse, started: float) -> Response:
+    """Only a reply that ends with a known finish reason is accepted."""
+    content: list[str] = []
+    reasoning: list[str] = []
+    reason, usage, first_token_seconds, is_refusal, size = None, _Usage(), None, False, 0
+    async for payload in _payloads(reply):
+        try:
+            chunk = _decode_chunk(payload)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            raise Fault(f"The reply is not a chat completion: {payload.decode(errors='replace')}") from None
+        if chunk.error or chunk.object == "error":
+            raise Fault(payload.decode(errors="replace"))
+        usage = chunk.usage or usage
+        for choice in (chunk.choices or [])[:1]:
+            delta = choice.delta or choice.message or _Delta()
+            text, thought = delta.content or delta.refusal, delta.reasoning_content or delta.reasoning
+            content += [text] if text else []
+            reasoning += [thought] if thought else []
+            if (text or thought) and choice.delta and first_token_seconds is None:
+                first_token_seconds = time.perf_counter() - started
+            is_refusal = is_refusal or bool(delta.refusal)
+            reason = choice.finish_reason or reason
+            size += len(text or "") + len(thought or "")
+        if size > MAX_REPLY_BYTES:
+            raise Fault(f"The reply is over the limit of {MAX_REPLY_BYTES >> 20} MB.", retry=False)
+    if reason not in _FINISHES:
+        raise Fault(f"The reply ended with the reason {reason!r}." if reason else "The reply was cut off.")
+    return Response(
+        output="".join(content) if content else None,
+        finish="refused" if is_refusal else _FINISHES[reason],
+        reasoning="".join(reasoning),
+        seconds=time.perf_counter() - started,
+        first_token_seconds=first_token_seconds,
+        input_tokens=usage.prompt_tokens,
+        output_tokens=usage.completion_tokens,
+    )

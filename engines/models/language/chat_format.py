@@ -1,0 +1,94 @@
+"""Messages to tokens and back, by the model's own chat template and tokeniser."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+import jinja2
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from tokenizers import Tokenizer
+
+from engines.errors import InputError
+from engines.files import read_structured, read_text
+from engines.i18n import _
+from engines.models.interface import Message
+
+# Noncharacters, which fence off an item's own text where it spells a control token.
+_OPEN, _CLOSE = "\ufdd0", "\ufdd1"
+_FENCED = re.compile(f"{_OPEN}(\\d+){_CLOSE}")
+
+
+def _raise_exception(message: str) -> NoReturn:
+    raise jinja2.TemplateError(message)
+
+
+def _template_text(folder: Path, config: dict[str, Any]) -> str:
+    if (folder / "chat_template.jinja").is_file():
+        return read_text(folder / "chat_template.jinja")
+    template = config.get("chat_template") or ""
+    if isinstance(template, list):
+        return str(next((entry["template"] for entry in template if entry["name"] == "default"), ""))
+    return str(template)
+
+
+class ChatFormat:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        path = folder / "tokenizer.json"
+        text = read_text(path)
+        try:
+            self._tokenizer = Tokenizer.from_str(text)
+        except Exception as error:  # tokenizers raises the bare class.
+            raise InputError(_("{path}: the file cannot be read ({cause}).", path=path, cause=error)) from None
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        config = read_structured(folder / "tokenizer_config.json", dict[str, Any])
+        self._named_tokens = {
+            name: token["content"] if isinstance(token, dict) else token
+            for name, token in config.items()
+            if name.endswith("_token") and isinstance(token, str | dict)
+        }
+        added = self._tokenizer.get_added_tokens_decoder().values()
+        self._controls = sorted([_OPEN, *(token.content for token in added if token.special)], key=len, reverse=True)
+        self._control_pattern = re.compile("|".join(map(re.escape, self._controls)))
+        self._template_text = _template_text(folder, config)
+        self._template: jinja2.Template | None = None
+
+    def render(self, messages: Sequence[Message]) -> str:
+        texts = [self._control_pattern.sub(self._fence, message.text) for message in messages]
+        if not self._template_text:  # A base model continues plain text.
+            return "\n\n".join(texts)
+        turns = [{"role": message.role, "content": text} for message, text in zip(messages, texts, strict=True)]
+        try:
+            self._template = self._template or self._compile()
+            return self._template.render(messages=turns, add_generation_prompt=True, **self._named_tokens)
+        except (jinja2.TemplateError, TypeError, OverflowError, RecursionError) as error:
+            message = _("{path}: the model's chat template fails ({cause}).", path=self._folder, cause=error)
+            raise InputError(message) from None
+
+    def _compile(self) -> jinja2.Template:
+        # No clock is offered to the template, so that a prompt is the same on any day.
+        environment = ImmutableSandboxedEnvironment(
+            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+        )
+        environment.filters["tojson"] = lambda value, **options: json.dumps(value, **{"ensure_ascii": False, **options})
+        text = re.sub(r"\{%-?\s*(end)?generation\s*-?%\}", "", self._template_text)  # These only mark training text.
+        return environment.from_string(text, globals={"raise_exception": _raise_exception})
+
+    def _fence(self, control: re.Match[str]) -> str:
+        return f"{_OPEN}{self._controls.index(control[0])}{_CLOSE}"
+
+    def encode(self, prompt: str) -> list[int]:
+        """A template writes its own BOS token, so the tokeniser adds one only where there is no template."""
+        tokens: list[int] = []
+        for position, piece in enumerate(_FENCED.split(prompt)):
+            is_fenced = position % 2 == 1
+            self._tokenizer.encode_special_tokens = is_fenced
+            text = self._controls[int(piece)] if is_fenced else piece
+            tokens += self._tokenizer.encode(text, add_special_tokens=not (position or self._template_text)).ids
+        return tokens
+
+    def decode(self, tokens: list[int]) -> str:
+        return str(self._tokenizer.decode(tokens, skip_special_tokens=False))

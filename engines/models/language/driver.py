@@ -1,0 +1,66 @@
+"""A local language model, in a folder as the onnxruntime-genai builder writes it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from engines.models.interface import Finished, ModelSource, Request, Response, Traits, faulted
+from engines.models.language.chat_format import ChatFormat
+from engines.models.language.config import read_config
+from engines.models.language.decoder import Decoder
+from engines.models.language.generation import Generation, Sampler, generate
+from engines.models.onnx_session import runtime_of
+from engines.settings import Settings
+
+
+class LanguageModel:
+    def __init__(self, folder: Path) -> None:
+        self._config = read_config(folder)
+        self._format = ChatFormat(folder)
+        self._decoder = Decoder(folder, self._config)
+        self.runtime = runtime_of(self._decoder.session)
+
+    def respond(self, requests: Sequence[Request], settings: Settings) -> Iterator[Finished]:
+        generations: list[Generation] = []
+        openings: dict[int, str] = {}
+        for position, request in enumerate(requests):
+            text = self._format.render(request.messages)
+            prompt = np.array(self._format.encode(text), np.int64)
+            room = self._config.model.context_length - len(prompt)
+            if room < 1:
+                yield [(position, Response(finish="too_long", input_tokens=len(prompt)))]
+            elif not len(prompt):
+                yield [(position, faulted("The prompt is empty."))]
+            else:
+                generations.append(
+                    Generation(position, prompt, min(room, settings.max_new_tokens or room), request.seed)
+                )
+                # Some templates open the reasoning themselves; the reply must still show it as unfinished.
+                openings[position] = "<think>" if text.rstrip().endswith("<think>") else ""
+        sampler = Sampler(self._config.end_tokens, settings.temperature, settings.top_p)
+        alone = settings.concurrency == 1
+        for finished in generate(self._decoder, generations, sampler, settings.concurrency):
+            yield [(done.position, self._response(done, openings[done.position], alone)) for done in finished]
+
+    def _response(self, generation: Generation, opening: str, alone: bool) -> Response:
+        if generation.finish == "fault":
+            return faulted("The model gave logits that are not finite.")
+        return Response(
+            output=opening + self._format.decode(generation.tokens),
+            finish=generation.finish or "stop",
+            seconds=generation.ended - generation.started,
+            first_token_seconds=generation.first_token_at - generation.started,
+            alone=alone,
+            input_tokens=len(generation.prompt),
+            output_tokens=len(generation.tokens),
+        )
+
+
+def traits(source: ModelSource) -> Traits:
+    read_config(Path(source.location))
+    return Traits(inputs=("text",))
+
+
+def open_model(source: ModelSource) -> LanguageModel:
+    return LanguageModel(Path(source.location))

@@ -1,0 +1,51 @@
+"""Opening ONNX files."""
+
+from pathlib import Path
+from typing import Any
+
+from engines.errors import InputError
+from engines.i18n import _
+
+ELEMENT_TYPES = {
+    "tensor(float)": "float32",
+    "tensor(float16)": "float16",
+    "tensor(int32)": "int32",
+    "tensor(int64)": "int64",
+}
+
+
+def _unloadable(path: Path, error: Exception) -> InputError:
+    cause = str(error).rpartition(" failed:")[2].strip()[:400]
+    return InputError(_("{path}: this is not a usable ONNX model ({cause}).", path=path, cause=cause))
+
+
+def open_session(path: Path) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4  # Errors arrive as exceptions.
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no narrower class.
+        raise _unloadable(path, error) from None
+
+
+def runtime_of(session: Any) -> dict[str, str]:
+    import onnxruntime
+
+    return {"onnxruntime": onnxruntime.__version__, "execution_provider": session.get_providers()[0]}
+
+
+def external_data_files(path: Path) -> list[Path]:
+    """The weight files that an ONNX file refers to."""
+    import onnx
+
+    try:
+        graph = onnx.load(path, format="protobuf", load_external_data=False).graph
+    except Exception as error:
+        raise _unloadable(path, error) from None
+    names = {entry.value for tensor in graph.initializer for entry in tensor.external_data if entry.key == "location"}
+    files = [path.parent / name for name in sorted(names)]
+    if outside := [name for name in names if Path(name).is_absolute() or ".." in Path(name).parts]:
+        raise InputError(_("{path}: the model refers to “{name}”, outside its folder.", path=path, name=outside[0]))
+    return files

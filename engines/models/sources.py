@@ -1,0 +1,136 @@
+"""From a path or a URL to a model that can be identified and asked."""
+
+import hashlib
+from functools import lru_cache
+from importlib import import_module
+from pathlib import Path
+from typing import Protocol, cast
+
+from engines.errors import InputError
+from engines.files import sha256_of_file
+from engines.i18n import N_, _
+from engines.models.interface import Model, ModelIdentity, ModelSource, Traits
+
+
+class Driver(Protocol):
+    """The module behind a kind of source."""
+
+    def traits(self, source: ModelSource) -> Traits: ...
+
+    def open_model(self, source: ModelSource) -> Model: ...
+
+
+# Kind: its driver, imported when first needed, and its name on screen.
+KINDS = {
+    "language": ("engines.models.language.driver", N_("Local language model")),
+    "classifier": ("engines.models.classifier", N_("Local image classifier")),
+    "chat": ("engines.models.chat", N_("Chat API")),
+}
+
+
+def driver_of(source: ModelSource) -> Driver:
+    return cast(Driver, import_module(KINDS[source.kind][0]))
+
+
+def kind_name(source: ModelSource) -> str:
+    return _(KINDS[source.kind][1])
+
+
+def is_url(location: str) -> bool:
+    return location.lower().startswith(("http://", "https://"))
+
+
+def folder_of(location: str) -> Path:
+    """The folder with a local model's configuration. Hub repositories keep their ONNX files one level below it."""
+    path = Path(location)
+    if path.is_dir():
+        return path
+    nested = path.parent.name == "onnx" and not (path.parent / "config.json").exists()
+    return path.parent.parent if nested else path.parent
+
+
+def onnx_file_of(location: str) -> Path:
+    path = Path(location)
+    if not path.is_dir():
+        return path
+    found = sorted(path.glob("*.onnx")) or sorted(path.glob("onnx/*.onnx"))
+    usual = [file for file in found if file.name == "model.onnx"]
+    if len(usual or found) != 1:
+        raise InputError(_("{path}: the folder has {count} ONNX files. Choose one file.", path=path, count=len(found)))
+    return (usual or found)[0]
+
+
+def needs_conversion(path: Path) -> bool:
+    return path.is_dir() and any(path.glob("*.safetensors")) and not any(path.rglob("*.onnx"))
+
+
+def local_source(path: Path) -> ModelSource:
+    if not path.exists():
+        raise InputError(_("{path}: there is no such file or folder.", path=path))
+    if needs_conversion(path):
+        raise InputError(
+            _("{path}: these are safetensors weights. Convert them with `hengjian models add`.", path=path)
+        )
+    path = path.absolute()
+    folder = folder_of(str(path))
+    name = folder.name if path.is_dir() or path.stem == "model" else path.stem
+    if (folder / "genai_config.json").is_file():
+        return ModelSource(kind="language", name=name, location=str(folder))
+    if (folder / "preprocessor_config.json").is_file():
+        return ModelSource(kind="classifier", name=name, location=str(path))
+    raise InputError(
+        _(
+            "{path}: the model's description is missing. A language model has genai_config.json in its folder; "
+            "an image classifier has config.json and preprocessor_config.json.",
+            path=path,
+        )
+    )
+
+
+def _files_of(location: str) -> list[Path]:
+    folder = folder_of(location)
+    if Path(location).is_dir():
+        files = (file for file in folder.rglob("*") if file.is_file())
+        return [file for file in files if not any(part.startswith(".") for part in file.relative_to(folder).parts)]
+    from engines.models.onnx_session import external_data_files
+
+    return [Path(location), *external_data_files(Path(location)), *folder.glob("*config.json")]
+
+
+@lru_cache(maxsize=4096)
+def _sha256_of_version(path: Path, _version: tuple[int, ...]) -> str:
+    return sha256_of_file(path)
+
+
+def _sha256(path: Path) -> str:
+    """A process hashes a file again only if it has been touched."""
+    status = path.stat()
+    return _sha256_of_version(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def identify(source: ModelSource) -> ModelIdentity:
+    """A local model is the hash of every file; a served one is its endpoint, name and declared version."""
+    if is_url(source.location):
+        return ModelIdentity(source)
+    if not Path(source.location).exists():
+        raise InputError(_("{path}: there is no such file or folder.", path=source.location))
+    folder = folder_of(source.location)
+    files = dict(sorted((file.relative_to(folder).as_posix(), _sha256(file)) for file in _files_of(source.location)))
+    listing = "".join(f"{sha256}  {name}\n" for name, sha256 in files.items())
+    return ModelIdentity(source, files, hashlib.sha256(listing.encode()).hexdigest())
+
+
+_loaded: dict[tuple[ModelSource, str], Model] = {}
+
+
+def load(identity: ModelIdentity) -> Model:
+    """The model, if it is still the one identified. A process keeps its last model, for the next task."""
+    if not identify(identity.source).is_same_model(identity):
+        raise InputError(
+            _("{path}: the model's files have changed since this test began.", path=identity.source.location)
+        )
+    key = identity.source, identity.sha256
+    if key not in _loaded:
+        _loaded.clear()
+        _loaded[key] = driver_of(identity.source).open_model(identity.source)
+    return _loaded[key]

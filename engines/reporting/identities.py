@@ -1,0 +1,86 @@
+"""Signing identities: PKCS#12 files, and the lab root that vouches for them."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.serialization import pkcs12
+from cryptography.x509.oid import NameOID
+from msgspec import Struct
+
+from engines.errors import InputError
+from engines.files import read_bytes
+from engines.i18n import _
+
+KEY_BITS = 3072
+ROOT_YEARS, PERSON_YEARS = 20, 5
+MAX_NAME_BYTES = 64
+
+
+class Identity(Struct, frozen=True):
+    """An unlocked PKCS#12 file. It lives only in memory."""
+
+    name: str
+    pkcs12: bytes
+
+    def __repr__(self) -> str:
+        return f"Identity({self.name!r})"
+
+    def _parts(self) -> tuple[rsa.RSAPrivateKey, x509.Certificate, list[x509.Certificate]]:
+        return pkcs12.load_key_and_certificates(self.pkcs12, None)  # type: ignore[return-value]
+
+    def certificate_pem(self) -> bytes:
+        return self._parts()[1].public_bytes(serialization.Encoding.PEM)
+
+    def locked(self, password: str) -> bytes:
+        encryption = serialization.BestAvailableEncryption(password.encode())
+        return pkcs12.serialize_key_and_certificates(None, *self._parts(), encryption)
+
+
+def common_name(certificate: x509.Certificate) -> str:
+    names = certificate.subject.get_attributes_for_oid(NameOID.COMMON_NAME)
+    return str(names[0].value) if names else certificate.subject.rfc4514_string()
+
+
+def create_identity(name: str, root: Identity | None = None) -> Identity:
+    """A person's identity issued by `root` or, with no root, a new root."""
+    if not 0 < len(name.encode()) <= MAX_NAME_BYTES:
+        raise InputError(_("A name in a certificate needs 1 to 64 letters, or up to 21 Chinese characters."))
+    key = rsa.generate_private_key(65537, KEY_BITS)
+    subject = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, name)])
+    issuer_key, issuer, _chain = root._parts() if root else (key, None, [])
+    is_root, now = root is None, datetime.now(UTC)
+    usage = x509.KeyUsage(not is_root, not is_root, False, False, False, is_root, is_root, False, False)
+    certificate = (
+        x509.CertificateBuilder()
+        .subject_name(subject)
+        .issuer_name(issuer.subject if issuer else subject)
+        .public_key(key.public_key())
+        .serial_number(x509.random_serial_number())
+        .not_valid_before(now - timedelta(days=1))
+        .not_valid_after(now + timedelta(days=365 * (ROOT_YEARS if is_root else PERSON_YEARS)))
+        .add_extension(x509.BasicConstraints(ca=is_root, path_length=0 if is_root else None), critical=True)
+        .add_extension(usage, critical=True)
+        .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
+        .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(issuer_key.public_key()), critical=False)
+        .sign(issuer_key, hashes.SHA256())
+    )
+    chain = [issuer] if issuer else []
+    return Identity(
+        name, pkcs12.serialize_key_and_certificates(None, key, certificate, chain, serialization.NoEncryption())
+    )
+
+
+def unlock_identity(path: Path, password: str) -> Identity:
+    try:
+        key, certificate, chain = pkcs12.load_key_and_certificates(read_bytes(path), password.encode() or None)
+    except ValueError:
+        raise InputError(_("{path}: the password is wrong, or this is not a PKCS#12 file.", path=path)) from None
+    if key is None or certificate is None:
+        raise InputError(_("{path}: the file does not hold both a key and its certificate.", path=path))
+    if not certificate.not_valid_before_utc <= datetime.now(UTC) <= certificate.not_valid_after_utc:
+        raise InputError(_("{path}: the certificate is not valid today.", path=path))
+    unlocked = pkcs12.serialize_key_and_certificates(None, key, certificate, chain, serialization.NoEncryption())  # type: ignore[arg-type]
+    return Identity(common_name(certificate), unlocked)

@@ -1,0 +1,73 @@
+"""The standards' tasks, read from resources/tasks/*.toml."""
+
+import re
+from functools import cache
+
+import msgspec
+from msgspec import Struct
+
+from engines.errors import InputError
+from engines.i18n import Bilingual, _
+from resources import RESOURCES
+
+
+class Standard(Struct, frozen=True, forbid_unknown_fields=True):
+    """A standard, with the rules that it sets for every one of its tasks."""
+
+    id: str
+    designation: str
+    title: Bilingual
+    min_items: int = 0
+    min_pool: int = 0
+    min_runs: int = 1
+    one_at_a_time: bool = False
+    clauses: dict[str, str] = {}  # the clause behind each rule above
+
+
+class Ability(Struct, frozen=True, forbid_unknown_fields=True):
+    letter: str
+    name: Bilingual
+
+
+class Task(Struct, frozen=True, forbid_unknown_fields=True):
+    standard: Standard
+    clause: str
+    alias: str
+    name: Bilingual
+    inputs: tuple[str, ...]  # what an item must have: text, image, audio, video
+    answers: tuple[str, ...]  # answer kinds; an item takes the first that fits it
+    metrics: tuple[str, ...]  # the headline comes first
+    max_new_tokens: int = 512
+    prompts: dict[str, Bilingual] = {}  # by answer kind, in place of resources/prompts
+    abilities: tuple[Ability, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return f"{self.standard.id}/{self.clause}"
+
+    @property
+    def label(self) -> str:
+        return f"{self.id} {self.name}"
+
+
+def _clause_order(task: Task) -> list[str]:
+    return [part.zfill(6) if part.isdigit() else part for part in re.split(r"[./]", task.id)]
+
+
+@cache
+def all_tasks() -> tuple[Task, ...]:
+    tasks = []
+    for path in (RESOURCES / "tasks").glob("*.toml"):
+        content = msgspec.toml.decode(path.read_bytes())
+        tasks += [msgspec.convert({**row, "standard": content["standard"]}, Task) for row in content["task"]]
+    return tuple(sorted(tasks, key=_clause_order))
+
+
+@cache
+def find_task(name: str) -> Task:
+    """By id, alias, or name in either language."""
+    wanted = name.strip().casefold()
+    for task in all_tasks():
+        if wanted in (task.id.casefold(), task.alias, task.name.zh, task.name.en.casefold()):
+            return task
+    raise InputError(_("There is no task “{name}”. `hengjian tasks` lists them.", name=name))

@@ -1,0 +1,1 @@
+"""Qt only: the window, its pages and charts. No scoring, no SQL."""

@@ -1,0 +1,108 @@
+"""A table over a list of Python objects. Cells are formatted only when they are shown."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from views.kit.theme import COLOURS
+
+T = TypeVar("T")
+Index = QModelIndex | QPersistentModelIndex
+ROW_HEIGHT = 30
+_ROOT = QModelIndex()
+
+
+@dataclass(frozen=True)
+class Column(Generic[T]):
+    title: str
+    text: Callable[[T], object]
+    width: int | None = None  # None shares what room is left
+    colour: Callable[[T], str] | None = None
+
+
+class _Rows(QAbstractTableModel, Generic[T]):
+    def __init__(self, view: QTableView, columns: Sequence[Column[T]]) -> None:
+        super().__init__(view)
+        self.columns = columns
+        self.rows: Sequence[T] = ()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        is_title = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self.columns[section].title if is_title else None
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        column = self.columns[index.column()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return " ".join(str(column.text(self.rows[index.row()]))[:300].split())
+        if role == Qt.ItemDataRole.ForegroundRole and column.colour:
+            return QColor(column.colour(self.rows[index.row()]))
+        return None
+
+
+class Table(QTableView, Generic[T]):
+    chosen = Signal()
+
+    def __init__(self, name: str, columns: Sequence[Column[T]], when_empty: str = "", *, many: bool = False) -> None:
+        super().__init__()
+        self._rows, self._when_empty = _Rows(self, columns), when_empty
+        self.setModel(self._rows)
+        self.setAccessibleName(name)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        modes = QTableView.SelectionMode
+        self.setSelectionMode(modes.MultiSelection if many else modes.SingleSelection)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setHighlightSections(False)
+        for position, column in enumerate(columns):
+            if column.width:
+                header.resizeSection(position, column.width)
+            else:
+                header.setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
+        self.selectionModel().selectionChanged.connect(self.chosen)
+
+    @property
+    def rows(self) -> Sequence[T]:
+        return self._rows.rows
+
+    def show_rows(self, rows: Sequence[T], select: int | None = None) -> None:
+        self._rows.beginResetModel()
+        self._rows.rows = rows
+        self._rows.endResetModel()
+        if select is not None and rows:
+            self.selectRow(max(0, min(select, len(rows) - 1)))
+        else:
+            self.chosen.emit()
+
+    def fit_height(self, most_rows: int = 12) -> None:
+        rows = max(1, min(len(self.rows), most_rows))
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows * ROW_HEIGHT + 4)
+
+    def selection(self) -> list[T]:
+        positions = [index.row() for index in self.selectionModel().selectedRows()]
+        return [self.rows[position] for position in sorted(positions)]
+
+    def current(self) -> T | None:
+        return next(iter(self.selection()), None)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(COLOURS.muted))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(16, 0, -16, 0), flags, self._when_empty)

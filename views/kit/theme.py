@@ -1,0 +1,112 @@
+"""The look: colours, fonts and the style sheet. Widgets choose a look by their `role` property."""
+
+from dataclasses import asdict, dataclass
+
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from resources import RESOURCES
+
+
+@dataclass(frozen=True)
+class Colours:
+    ground: str = "#f3f5f8"
+    card: str = "#ffffff"
+    line: str = "#d9dee6"
+    text: str = "#1b2430"
+    muted: str = "#5b6675"
+    accent: str = "#1f5fb0"
+    accent_wash: str = "#e4eefb"
+    on_accent: str = "#ffffff"
+    good: str = "#14713d"
+    good_wash: str = "#e5f4eb"
+    warning: str = "#855400"
+    warning_wash: str = "#fdf3dc"
+    error: str = "#b3261e"
+    error_wash: str = "#fcebe9"
+    sidebar: str = "#16243a"
+    sidebar_text: str = "#c9d4e5"
+    sidebar_current: str = "#2a4166"
+
+
+COLOURS = Colours()
+# Okabe and Ito's palette, which people with any colour vision can tell apart.
+SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+SPACING, PAGE_MARGIN = 12, 20
+
+_STYLE_SHEET = """
+QFrame[role=card] {{ background: {card}; border: 1px solid {line}; border-radius: 8px; }}
+QLabel[role=title] {{ font-size: 20px; font-weight: bold; }}
+QLabel[role=heading] {{ font-size: 14px; font-weight: bold; }}
+QLabel[role=figure] {{ font-size: 26px; font-weight: bold; color: {accent}; }}
+QLabel[role=muted] {{ color: {muted}; }}
+QLabel[role=info], QLabel[role=good], QLabel[role=warning], QLabel[role=error] {{ border-radius: 6px; padding: 8px; }}
+QLabel[role=info] {{ background: {accent_wash}; }}
+QLabel[role=good] {{ background: {good_wash}; color: {good}; }}
+QLabel[role=warning] {{ background: {warning_wash}; color: {warning}; }}
+QLabel[role=error] {{ background: {error_wash}; color: {error}; }}
+QPushButton {{ background: {card}; border: 1px solid {line}; border-radius: 6px; padding: 5px 14px; }}
+QPushButton:hover {{ background: {accent_wash}; }}
+QPushButton:focus {{ border-color: {accent}; }}
+QPushButton[role=primary] {{ background: {accent}; border-color: {accent}; color: {on_accent}; font-weight: bold; }}
+QPushButton[role=primary]:focus {{ border-color: {text}; }}
+QPushButton:disabled, QPushButton[role=primary]:disabled {{
+    background: {ground}; border-color: {line}; color: {muted}; }}
+QLineEdit, QPlainTextEdit {{ background: {card}; border: 1px solid {line}; border-radius: 5px; padding: 3px 5px; }}
+QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
+QPlainTextEdit[readOnly=true] {{ background: {ground}; }}
+QComboBox, QAbstractSpinBox {{ min-height: 26px; }}
+QScrollArea, QScrollArea > QWidget > QWidget[role=sheet] {{ border: none; background: transparent; }}
+QTableView {{ background: {card}; border: 1px solid {line}; border-radius: 4px; outline: none;
+    selection-background-color: {accent_wash}; selection-color: {text}; }}
+QTableView:focus {{ border-color: {accent}; }}
+QTableView::item {{ border-bottom: 1px solid {ground}; padding: 0 6px; }}
+QTableView::item:selected {{ background: {accent_wash}; }}
+QHeaderView::section {{ background: {ground}; color: {muted}; border: none; padding: 5px 8px; }}
+QProgressBar {{ background: {line}; border: none; border-radius: 4px; max-height: 8px; }}
+QProgressBar::chunk {{ background: {accent}; border-radius: 4px; }}
+QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
+QTabBar::tab {{ padding: 6px 16px; color: {muted}; border-bottom: 2px solid transparent; }}
+QTabBar::tab:selected {{ color: {accent}; border-color: {accent}; }}
+QSplitter::handle {{ background: transparent; }}
+#sidebar {{ background: {sidebar}; }}
+#sidebar QLabel {{ color: {sidebar_text}; }}
+#sidebar QLabel[role=title] {{ color: white; }}
+#sidebar QListWidget {{ background: transparent; border: none; color: {sidebar_text}; outline: none; font-size: 14px; }}
+#sidebar QListWidget::item {{ padding: 8px; border-radius: 6px; }}
+#sidebar QListWidget::item:selected, #sidebar QListWidget::item:hover {{ background: {sidebar_current}; color: white; }}
+#sidebar QPushButton {{ background: transparent; border-color: {sidebar_current}; color: {sidebar_text}; }}
+#sidebar QPushButton:hover, #sidebar QPushButton:focus {{ background: {sidebar_current}; }}
+"""
+
+
+def apply_theme(application: QApplication) -> None:
+    for file in (RESOURCES / "fonts").glob("NotoSansSC-*.ttf"):
+        QFontDatabase.addApplicationFont(str(file))
+    font = QFont("Noto Sans SC")
+    font.setPixelSize(13)
+    application.setStyle("Fusion")
+    application.setFont(font)
+    palette = QPalette(QColor(COLOURS.card), QColor(COLOURS.ground))
+    role = QPalette.ColorRole
+    for roles, colour in (
+        ((role.WindowText, role.Text, role.ButtonText), COLOURS.text),
+        ((role.Base,), COLOURS.card),
+        ((role.PlaceholderText,), COLOURS.muted),
+        ((role.Highlight, role.Accent), COLOURS.accent),
+        ((role.HighlightedText,), COLOURS.on_accent),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(COLOURS.muted))
+    application.setPalette(palette)
+    application.setStyleSheet(_STYLE_SHEET.format(**asdict(COLOURS)))
+
+
+def icon(name: str, colour: str = COLOURS.text) -> QIcon:
+    """By its Material Design name."""
+    import qtawesome
+
+    found: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
+    return found

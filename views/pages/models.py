@@ -1,0 +1,70 @@
+"""The registered models."""
+
+from app.models.registry import registered_models, remove_model
+from engines.i18n import _
+from engines.models.interface import ModelSource
+from engines.models.sources import kind_name
+from models_local import REFERENCE_MODELS
+from views.desk import Desk, Page
+from views.kit.tables import Column, Table
+from views.kit.widgets import button, card, row
+from views.models.dialogs import local_model_dialog, served_model_dialog
+
+
+def _place(model: ModelSource) -> str:
+    if model.name in REFERENCE_MODELS:
+        return _("Built-in reference model, for generated pictures of shapes")
+    return " · ".join(filter(None, (model.location, model.served_name, model.declared_version)))
+
+
+class ModelsPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        columns: list[Column[ModelSource]] = [
+            Column(_("Name"), lambda model: model.name, 280),
+            Column(_("Kind"), kind_name, 190),
+            Column(_("Location"), _place),
+        ]
+        self.table = Table(_("Models"), columns)
+        self.table.chosen.connect(self._update_buttons)
+        self.table.activated.connect(self._test)
+        self._test_button = button(_("Test this model"), self._test)
+        self._remove_button = button(_("Remove from the list"), self._remove)
+        self.lay_out(
+            _("Models"),
+            _(
+                "Local models are identified by a hash of every file; served ones by address and declared version."
+            ),
+            card(self.table, row(self._test_button, self._remove_button, None), grow=self.table),
+            button(_("Connect to an API…"), lambda: served_model_dialog(self, desk, self._added).open()),
+            button(_("Add a local model…"), lambda: local_model_dialog(self, desk, self._added).open(), "primary"),
+        )
+
+    def refresh(self) -> None:
+        self.desk.jobs.start(
+            self, lambda _worker: registered_models(), lambda models: self.table.show_rows(models, 0), self.notice.error
+        )
+
+    def _update_buttons(self) -> None:
+        model = self.table.current()
+        self._test_button.setEnabled(bool(model))
+        self._remove_button.setEnabled(bool(model and model.name not in REFERENCE_MODELS))
+
+    def _added(self, model: ModelSource) -> None:
+        self.notice.tell(_("Registered “{name}”: {path}", name=model.name, path=model.location), "good")
+        self.desk.changed.emit()
+
+    def _test(self) -> None:
+        self.desk.go_to.emit("run", self.table.current())
+
+    def _remove(self) -> None:
+        def removed(_nothing: None) -> None:
+            self.notice.tell(_("Forgot “{name}”. Its files were not deleted.", name=name))
+            self.desk.changed.emit()
+
+        if model := self.table.current():
+            name = model.name
+            self.desk.jobs.start(self, lambda _worker: remove_model(name), removed, self.notice.error)
+
+
+PAGE = ModelsPage

@@ -1,0 +1,80 @@
+"""Starting a test and watching it."""
+
+from PySide6.QtWidgets import QCheckBox
+
+from app.models.registry import registered_models
+from app.testing.preparing import Order, prepare_test
+from engines.errors import InputError
+from engines.i18n import _
+from engines.models.interface import ModelSource
+from engines.standards.catalogue import all_tasks
+from views.desk import Desk, Page
+from views.kit.fields import Choice, PathField, whole_number
+from views.kit.widgets import Notice, button, card, column, form, holder, label, row, scrolling
+from views.models.dialogs import local_model_dialog
+from views.runs.monitor import RunMonitor
+from views.runs.settings_form import SettingsForm
+
+
+class RunPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.task = Choice((task.label, task) for task in all_tasks())
+        self.model: Choice[ModelSource] = Choice()
+        self.data = PathField(_("Type a path, or drop it here"), folders=True)
+        self.sample = whole_number(0, 10_000_000, 0, _("All items"))
+        self.seed, self.runs = whole_number(0, 2**31 - 1, 0), whole_number(1, 100, 3)
+        self.again = QCheckBox(_("Test anew even if this test has finished"))
+        self.settings, self.more = SettingsForm(), QCheckBox(_("More settings"))
+        self.settings.hide()
+        self.more.toggled.connect(self.settings.setVisible)
+        self.form_notice, self.start_button = Notice(), button(_("Start"), self._start, "primary")
+        add_model = button(_("Add…"), lambda: local_model_dialog(self, desk, self.reveal).open())
+        fields = form(
+            (_("Task"), self.task),
+            (_("Model"), holder(row(self.model, add_model, grow=self.model, spacing=6))),
+            (_("Data"), self.data),
+            (_("Items to draw"), self.sample),
+            (_("Seed"), self.seed),
+            (_("Runs"), self.runs),
+        )
+        sheet = scrolling(column(fields, self.again, self.more, self.settings, None))
+        order = card(label(_("New test"), "heading"), sheet, self.form_notice, self.start_button, grow=sheet)
+        order.setFixedWidth(460)
+        self.monitor = RunMonitor(desk)
+        purpose = _("Each reply is stored as it arrives, so a stopped test goes on from where it was.")
+        self.lay_out(_("Run"), purpose, row(order, self.monitor, grow=self.monitor, spacing=12))
+
+    def refresh(self) -> None:
+        try:
+            self.model.offer((model.name, model) for model in registered_models())
+        except InputError as error:
+            self.notice.error(str(error))
+
+    def reveal(self, subject: object) -> None:
+        if isinstance(subject, ModelSource):
+            self.refresh()
+            self.model.choose(subject)
+
+    def _start(self) -> None:
+        try:
+            order = Order(
+                task=self.task.value().id,
+                data=self.data.path(),
+                model=self.model.value(),
+                settings=self.settings.settings(),
+                runs=self.runs.value(),
+                sample=self.sample.value() or None,
+                seed=self.seed.value(),
+                again=self.again.isChecked(),
+            )
+        except InputError as error:
+            self.form_notice.error(str(error))
+            return
+        self.form_notice.tell("")
+        self.again.setChecked(False)
+        workspace, title = self.desk.workspace, f"{self.task.value().name} · {order.model.name}"
+        self.desk.runs.add(title, lambda worker: prepare_test(workspace, worker, order), order.settings)
+
+
+PAGE = RunPage

@@ -1,0 +1,100 @@
+"""A test's items, with a filter and a search."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from app.record.records import Stored
+from app.testing.browsing import TestItems, answer_text, item_detail, load_test_items, verdict_text
+from app.testing.records import Test
+from app.testing.responses import AnswerRow
+from engines.datasets.items import Item
+from engines.evaluation.marking import STATUS_NAMES, Answer
+from engines.i18n import _
+from views.desk import Desk
+from views.kit.fields import Choice, line
+from views.kit.tables import Column, Table
+from views.kit.theme import COLOURS
+from views.kit.widgets import Notice, column, holder, label, row
+from views.results.item_detail import ItemDetailView, verdict_role
+
+Filter = Callable[[Answer], bool]
+
+
+def _has_status(status: str) -> Filter:
+    return lambda answer: answer.status == status
+
+
+def _verdict_colour(row: AnswerRow) -> str:
+    return str(getattr(COLOURS, verdict_role(row.answer), COLOURS.text))
+
+
+class ItemBrowser(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._test: Stored[Test] | None = None
+        self._loaded: TestItems | None = None
+        filters: list[tuple[str, Filter]] = [
+            (_("All items"), lambda answer: True),
+            (_("Right"), lambda answer: answer.is_correct is True),
+            (_("Wrong"), lambda answer: answer.status == "ok" and answer.is_correct is False),
+            *((_(name), _has_status(status)) for status, name in STATUS_NAMES.items() if status != "ok"),
+        ]
+        self.filter, self.search = Choice(filters), line(_("Search ids, inputs and answers"))
+        self.filter.setAccessibleName(_("Verdict"))
+        self.search.setAccessibleName(_("Search ids, inputs and answers"))
+        self.filter.currentIndexChanged.connect(self._apply_filter)
+        self.search.textChanged.connect(self._apply_filter)
+        columns: list[Column[AnswerRow]] = [
+            Column(_("Id"), lambda row: self._item(row).id, 130),
+            Column(_("Run no."), lambda row: row.run, 66),
+            Column(
+                _("Input"), lambda row: self._item(row).input or " ".join(file.name for file in self._item(row).media)
+            ),
+            Column(_("Answer"), lambda row: answer_text(row.answer), 130),
+            Column(_("Verdict"), lambda row: verdict_text(row.answer), 104, _verdict_colour),
+        ]
+        self.table, self.detail = Table(_("Items"), columns, _("No item matches.")), ItemDetailView()
+        self.table.chosen.connect(self._show_detail)
+        self._count, self._notice = label(role="muted"), Notice()
+        tools = row(self.filter, self.search, self._count, grow=self.search)
+        split = QSplitter(childrenCollapsible=False, handleWidth=12)
+        split.addWidget(holder(column(tools, self._notice, self.table, grow=self.table, spacing=8)))
+        split.addWidget(self.detail)
+        split.setSizes([6000, 4400])
+        layout = column(split)
+        layout.setContentsMargins(0, 12, 0, 0)
+        self.setLayout(layout)
+
+    def _item(self, row: AnswerRow) -> Item:
+        assert self._loaded
+        return self._loaded.items[row.item]
+
+    def show_test(self, test: Stored[Test]) -> None:
+        def use(loaded: TestItems) -> None:
+            if self._test is test:  # A later choice may have overtaken this one.
+                self._loaded = loaded
+                self._apply_filter()
+
+        self.table.show_rows([])
+        self._notice.tell("")
+        self._test, self._loaded, workspace = test, None, self._desk.workspace
+        self._desk.jobs.start(self, lambda _worker: load_test_items(workspace, test), use, self._notice.error)
+
+    def _apply_filter(self) -> None:
+        if not self._loaded:
+            return
+        keep, words = self.filter.value(), self.search.text().casefold().strip()
+        rows = [row for row in self._loaded.rows if keep(row.answer)]
+        if words:
+            found = [words in item.id.casefold() or words in item.input.casefold() for item in self._loaded.items]
+            rows = [row for row in rows if found[row.item] or words in answer_text(row.answer).casefold()]
+        self._count.setText(f"{len(rows)} / {len(self._loaded.rows)}")
+        self.table.show_rows(rows, select=0)
+
+    def _show_detail(self) -> None:
+        row = self.table.current()
+        self.detail.setEnabled(bool(row))
+        if row and self._loaded:
+            self.detail.show_detail(item_detail(self._desk.workspace, self._loaded, row))

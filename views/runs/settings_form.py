@@ -1,0 +1,73 @@
+"""The settings of a test, as fields. An empty field keeps its default."""
+
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QWidget
+
+from engines.i18n import _
+from engines.settings import Settings, changed_settings, parse_settings
+from views.kit.fields import Choice, PathField, line
+from views.kit.widgets import form
+
+Field = QLineEdit | QPlainTextEdit | PathField | Choice[str]
+
+
+def _prompt_box(placeholder: str) -> QPlainTextEdit:
+    box = QPlainTextEdit(placeholderText=placeholder, tabChangesFocus=True)
+    box.setFixedHeight(64)
+    return box
+
+
+def _text_of(field: Field) -> str:
+    if isinstance(field, QPlainTextEdit):
+        return field.toPlainText()
+    return field.value() if isinstance(field, QComboBox) else field.text().strip()
+
+
+class SettingsForm(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        defaults, by_name = Settings(), _("By its usual name")
+        matches = [(_("Equals the reference"), "exact"), (_("Contains the reference"), "contains")]
+        rows: list[tuple[str, str, Field]] = [
+            ("max_new_tokens", _("New tokens at most"), line(_("The task's default"))),
+            ("shots", _("Examples in the prompt"), line("0")),
+            ("examples", _("File of examples"), PathField(_("Items that were not drawn"))),
+            (
+                "template",
+                _("Prompt"),
+                _prompt_box(_("The task's default. {field} is the item's text.", field="{input}")),
+            ),
+            ("system", _("System prompt"), _prompt_box(_("None"))),
+            ("target_language", _("Target language"), line(_("That of the references"))),
+            ("temperature", _("Temperature"), line(_("0 (greedy)"))),
+            ("top_p", _("Top-p"), line("1")),
+            ("match", _("A short answer"), Choice(matches)),
+            ("input_column", _("Input column"), line(by_name)),
+            ("reference_column", _("Reference column"), line(by_name)),
+            ("id_column", _("Id column"), line(by_name)),
+            ("ability_column", _("Ability column"), line(by_name)),
+            ("classes", _("List of classes"), PathField(_("From the data"))),
+            ("concurrency", _("Requests together"), line(_("Automatic; 1 measures latency"))),
+            ("timeout", _("Time-out (s)"), line(f"{defaults.timeout:g}")),
+            ("retries", _("Retries"), line(str(defaults.retries))),
+            (
+                "token_limit_field",
+                _("The API's limit field"),
+                Choice((name, name) for name in ("max_tokens", "max_completion_tokens")),
+            ),
+        ]
+        self.fields = {name: field for name, _title, field in rows}
+        self.setLayout(form(*((title, field) for _name, title, field in rows)))
+
+    def settings(self) -> Settings:
+        return parse_settings({name: text for name, field in self.fields.items() if (text := _text_of(field)).strip()})
+
+    def show_settings(self, settings: Settings) -> None:
+        changed = changed_settings(settings)
+        for name, field in self.fields.items():
+            text = str(changed.get(name, ""))
+            if isinstance(field, Choice):
+                field.choose(getattr(settings, name))
+            elif isinstance(field, QPlainTextEdit):
+                field.setPlainText(text)
+            else:
+                (field.edit if isinstance(field, PathField) else field).setText(text)
