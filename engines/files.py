@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import math
 import os
 import uuid
 import zlib
@@ -41,10 +42,11 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """The file as text with `\\n` line ends, however it was saved."""
+    """The file as text with `\\n` line ends, however it was saved. Valid UTF-8 is always taken as that."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    matches = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None:
         raise InputError(_("{path}: this is not valid text. Save it as UTF-8 or GBK.", path=path))
     return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

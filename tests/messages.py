@@ -1,4 +1,4 @@
-"""Finds the source's translatable messages. `python -m tests.messages` prints those that lack Chinese, as PO entries."""
+"""The translatable messages. `python -m tests.messages` prints those that lack Chinese, as PO entries."""
 
 from pathlib import Path
 

@@ -60,13 +60,10 @@ def score(
     assignments: SetOption = None,
 ) -> None:
     from app.cli.results import result_json, result_lines
-    from app.testing.exporting import write_answers
     from app.testing.scoring import score_outputs
 
     _refuse_to_overwrite(answers, data, predictions)
-    result, items, rows = score_outputs(task, data, predictions, settings_from(assignments), sample, seed)
-    if answers:
-        write_answers(answers, items, rows)
+    result = score_outputs(task, data, predictions, settings_from(assignments), sample, seed, answers)
     show(result_json(result), lambda: result_lines(result))
     raise typer.Exit(0 if result.complete else NEGATIVE_FINDING)
 

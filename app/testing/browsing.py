@@ -6,7 +6,7 @@ from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.records import Test
 from app.testing.responses import AnswerRow, current_answers, response_by_id
-from engines.answers.kind import Method, kind_name_of, kind_named
+from engines.answers.kind import Method, kind_of
 from engines.datasets.items import Item, as_text
 from engines.evaluation.asking import opening_messages
 from engines.evaluation.marking import CAUSE_NAMES, STATUS_NAMES, Answer
@@ -36,7 +36,7 @@ def load_test_items(workspace: Workspace, test: Stored[Test]) -> TestItems:
 
 
 def reference_text(item: Item, method: Method) -> str:
-    return kind_named(kind_name_of(item, method.kinds)).ideal_reply(item, method)
+    return kind_of(item, method).ideal_reply(item, method)
 
 
 def item_detail(workspace: Workspace, test: TestItems, row: AnswerRow) -> ItemDetail:

@@ -9,11 +9,12 @@ from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.records import Test
 from app.testing.responses import Marked, current_responses
+from engines.answers.kind import Method, kind_of
 from engines.datasets.items import Item
 from engines.files import write_atomically
 
 
-def write_answers(path: Path, items: Sequence[Item], rows: Iterable[Marked]) -> None:
+def write_answers(path: Path, method: Method, items: Sequence[Item], rows: Iterable[Marked]) -> None:
     """JSON Lines with a row for each item and run. `score` can read it back as predictions."""
     lines = (
         {
@@ -21,7 +22,7 @@ def write_answers(path: Path, items: Sequence[Item], rows: Iterable[Marked]) -> 
             "run": run,
             "status": answer.status,
             "output": response.output,
-            "answer": answer.value,
+            "answer": None if answer.value is None else kind_of(items[position], method).brief(answer.value),
             "correct": answer.is_correct,
             "cause": answer.cause or response.fault or None,
         }
@@ -31,4 +32,6 @@ def write_answers(path: Path, items: Sequence[Item], rows: Iterable[Marked]) -> 
 
 
 def export_answers(workspace: Workspace, test: Stored[Test], path: Path) -> None:
-    write_answers(path, workspace.evidence.get_items(test.value.items), current_responses(workspace, test.id))
+    write_answers(
+        path, test.value.method, workspace.evidence.get_items(test.value.items), current_responses(workspace, test.id)
+    )

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from app.testing.exporting import write_answers
 from app.testing.responses import Marked
-from engines.datasets.items import Item
 from engines.datasets.loading import load_dataset
 from engines.datasets.predictions import load_predictions
 from engines.datasets.sampling import draw
@@ -20,8 +20,14 @@ _ABSENT = Response(finish="absent")
 
 
 def score_outputs(
-    task_name: str, data: Path, predictions: Path, settings: Settings, sample: int | None = None, seed: int = 0
-) -> tuple[Result, list[Item], list[Marked]]:
+    task_name: str,
+    data: Path,
+    predictions: Path,
+    settings: Settings,
+    sample: int | None = None,
+    seed: int = 0,
+    answers_file: Path | None = None,
+) -> Result:
     task = find_task(task_name)
     dataset = load_dataset(data, task, settings)
     all_outputs = load_predictions(predictions, dataset, settings)
@@ -33,4 +39,6 @@ def score_outputs(
         runs.append(mark(list(zip(items, responses, strict=True)), method))
         rows += [Marked(run, position, *pair) for position, pair in enumerate(zip(responses, runs[-1], strict=True))]
     deviations = [*shortfalls(task, items, len(dataset.items), len(runs)), *deviations]
-    return summarise(task, runs, deviations), items, rows
+    if answers_file:
+        write_answers(answers_file, method, items, rows)
+    return summarise(task, runs, deviations)

@@ -65,6 +65,9 @@ class Kind:
 
     fits: Callable[[Item], bool] = lambda item: True
 
+    brief: Callable[[Any], Any] = lambda answer: answer
+    """The part of an answer that people and scripts are shown, such as the first of ranked classes."""
+
     prepare: Callable[[Method, DataSet, Sequence[Item]], tuple[Method, list[Deviation]]] | None = None
     """Checks the pool's items of this kind before any request, and adds to the method what it learns from them."""
 
@@ -81,6 +84,10 @@ def kind_named(name: str) -> Kind:
 def kind_name_of(item: Item, kinds: Sequence[str]) -> str:
     """The last kind takes whatever is left."""
     return next((name for name in kinds[:-1] if kind_named(name).fits(item)), kinds[-1])
+
+
+def kind_of(item: Item, method: Method) -> Kind:
+    return kind_named(kind_name_of(item, method.kinds))
 
 
 def verdicts(

@@ -142,4 +142,10 @@ def prepare(method: Method, dataset: DataSet, items: Sequence[Item]) -> tuple[Me
     return method, [Deviation("unknown_classes", {"count": len(unknown), "names": names})] if unknown else []
 
 
-KIND = Kind(prepare=prepare, read=read, compare=compare, ideal_reply=key_of)
+KIND = Kind(
+    prepare=prepare,
+    read=read,
+    compare=compare,
+    ideal_reply=key_of,
+    brief=lambda answer: answer[0] if isinstance(answer, list) else answer,
+)

@@ -13,6 +13,8 @@ _ASIDE = re.compile(r"\([^()]{0,200}[^\d()\s.,/$%-][^()]{0,200}\)|<<[^<>]{0,200}
 _ALTERNATIVE = re.compile(r"[^\d]{0,6}?(?:\bor\b|或者?|还是|到|至|~|\bto\b)\s?|\s?[-–]\s?")
 _NOT_PLAIN = re.compile(r"\s?(?:\\pi|π|\\sqrt|√|[a-z]\b(?=\s?[-+=^]|$)(?<![mgsh])|[:/^]\d|[+×*÷]\s?\d)")
 _SHORT_LABEL = re.compile(r"^(?:A|答):(.*)\Z", re.MULTILINE)
+# "Answer:" can also head a worked solution: prose, with more numbers in later sentences.
+_WORKING = re.compile(r"(?:[A-Za-z ,]{9}|[\u4e00-\u9fff,]{3})[^\n。]{0,400}?(?:\. |。|\n)\D{0,400}\d")
 _UNIT = re.compile(r"\s?(?:[\u4e00-\u9fff]{1,4}|°C?|℃|(?<= )[A-Za-z]{2,12}|k?[mg]|cm|mm)?(?:\^[23])?[.。]?")
 CONCLUSION_LENGTH = 2000
 
@@ -37,9 +39,10 @@ def _find(reply: Reply) -> Numeral | Unread:
     for statement in statements(text):
         if reply.is_cut and statement.is_last_of_reply and not re.search(r"\d[^\d.,/]|\d[.,]\D", statement.text):
             continue  # The digits may have gone on.
+        if statement.is_labelled and _WORKING.match(text, text.find(statement.text, statement.start)):
+            break
         if (found := _pick(statement.text, first=True)) != NO_ANSWER:
             return found
-        # "Answer:" can also head a worked solution; only a last line that gives no number withholds it.
         withheld = withheld or (statement.is_labelled and statement.is_last_of_reply)
     if reply.is_cut or withheld:
         return NO_ANSWER

@@ -40,7 +40,7 @@ class Numeral(Struct, frozen=True):
 def without_notation(text: str) -> str:
     """LaTeX and typographic forms, in the plain notation that `numerals` reads."""
     text = re.sub(r"(?<=\d)(?:\{,\}|\\,|,\\!|[\u2009\u202f])(?=\d{3})", ",", text)
-    text = re.sub(r"\\[dt]?frac\{(-?[\d.]{1,60})\}\{([\d.]{1,60})\}", r" \1/\2", text).replace(
+    text = re.sub(r"(-?)\\[dt]?frac\{(-?[\d.]{1,60})\}\{([\d.]{1,60})\}", r" \1\2/\3", text).replace(
         "- ", "-", text[:2] == "- "
     )
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda power: "^" + power[0].translate(_SUPERSCRIPTS), text)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from engines.answers.kind import Method, kind_name_of, kind_named
+from engines.answers.kind import Method, kind_name_of, kind_of
 from engines.answers.text import without_reasoning
 from engines.datasets.items import Item
 from engines.evaluation.method import examples_for
@@ -31,14 +31,14 @@ def _question(item: Item, method: Method) -> Message:
 def opening_messages(item: Item, method: Method) -> tuple[Message, ...]:
     messages = [Message("system", method.settings.system)] if method.settings.system else []
     for example in examples_for(item, method):
-        answer = kind_named(kind_name_of(example, method.kinds)).ideal_reply(example, method)
+        answer = kind_of(example, method).ideal_reply(example, method)
         messages += [_question(example, method), Message("assistant", answer)]
     return (*messages, _question(item, method))
 
 
 def continued(item: Item, method: Method, request: Request, responses: Sequence[Response]) -> Request | None:
     """An episode's next request, in which the model sees its own replies."""
-    follow_up, last = kind_named(kind_name_of(item, method.kinds)).follow_up, responses[-1]
+    follow_up, last = kind_of(item, method).follow_up, responses[-1]
     if not follow_up or last.finish in ("fault", "too_long") or not (message := follow_up(item, method, responses)):
         return None
     reply = Message("assistant", without_reasoning(last.output or ""))

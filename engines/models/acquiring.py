@@ -4,6 +4,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
+import warnings
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,13 @@ from engines.files import read_structured
 from engines.i18n import _
 
 _DESCRIPTIONS = ["*.json", "*.jinja", "*.txt", "*.model"]
+
+
+def _keep_progress_bars_local() -> None:
+    """tqdm's default lock is a system semaphore, which a worker that is ended would leak."""
+    from tqdm import tqdm
+
+    tqdm.set_lock(threading.RLock())
 
 
 def _require_converter() -> None:
@@ -28,6 +37,7 @@ def fetch(repository: str) -> Path:
     """Downloads the weights that can be used here, and never a repository's code or pickles."""
     from huggingface_hub import list_repo_files, snapshot_download
 
+    _keep_progress_bars_local()
     try:
         files = list_repo_files(repository)
         if "genai_config.json" in files:
@@ -80,6 +90,7 @@ def _convert_classifier(folder: Path, target: Path) -> None:
 def convert(folder: Path, target: Path, precision: str) -> None:
     """Writes the ONNX model to `target`, a new folder."""
     _require_converter()
+    _keep_progress_bars_local()
     architectures = " ".join(read_structured(folder / "config.json", dict[str, Any]).get("architectures") or [])
     is_language_model = "ForCausalLM" in architectures
     if not is_language_model and "ForImageClassification" not in architectures:
@@ -88,7 +99,8 @@ def convert(folder: Path, target: Path, precision: str) -> None:
         if is_language_model:
             _convert_language_model(folder, target, precision)
         else:
-            _convert_classifier(folder, target)
+            with warnings.catch_warnings(action="ignore", category=FutureWarning):  # torch's, about its own code
+                _convert_classifier(folder, target)
     except InputError:
         raise
     except Exception as error:  # Exporters fail in many ways.

@@ -67,7 +67,7 @@ def _summary(content: ReportContent) -> Iterator[Flowable]:
             if all_metrics()[metric].is_ratio and figure.value is not None:
                 bars.append((f"#{test.number} {name} · {model}", figure, value))
     header = [_("Test"), _("Task"), _("Model"), _("Metric"), _("Items"), _("Result"), _("95% interval")]
-    yield grid(header, rows, (1, 4, 3, 2.6, 1.3, 1.5, 2.7), strong=5)
+    yield grid(header, rows, (1.15, 3.9, 2.8, 2.6, 1.45, 1.5, 2.7), strong=5)
     for start in range(0, len(bars), BARS_IN_A_CHART):
         yield interval_bars(bars[start : start + BARS_IN_A_CHART])
     yield paragraph(
@@ -86,7 +86,7 @@ def _deviations(content: ReportContent) -> Iterator[Flowable]:
         for test in content.tests
         for deviation in test.result.deviations
     ]
-    yield grid([_("Test"), _("Deviation"), _("Clause")], rows, (1, 11.5, 3.6)) if rows else paragraph(_("None."))
+    yield grid([_("Test"), _("Deviation"), _("Clause")], rows, (1.15, 11.35, 3.6)) if rows else paragraph(_("None."))
 
 
 def _test(test: TestSection) -> Iterator[Flowable]:
@@ -115,7 +115,7 @@ def _test(test: TestSection) -> Iterator[Flowable]:
             (_("Environment"), "\n".join(dict.fromkeys(map(description.environment_line, test.environments)))),
         ]
     )
-    yield KeepTogether([heading, grid(header, rows, (2.5, 3.7, 1.5, 2.7, 5.7), strong=2), details])
+    yield KeepTogether([heading, grid(header, rows, (2.5, 4.1, 1.5, 2.7, 5.3), strong=2), details])
 
 
 def _story(content: ReportContent) -> Iterator[Flowable]:

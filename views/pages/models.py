@@ -32,9 +32,7 @@ class ModelsPage(Page):
         self._remove_button = button(_("Remove from the list"), self._remove)
         self.lay_out(
             _("Models"),
-            _(
-                "Local models are identified by a hash of every file; served ones by address and declared version."
-            ),
+            _("Local models are identified by a hash of every file; served ones by address and declared version."),
             card(self.table, row(self._test_button, self._remove_button, None), grow=self.table),
             button(_("Connect to an API…"), lambda: served_model_dialog(self, desk, self._added).open()),
             button(_("Add a local model…"), lambda: local_model_dialog(self, desk, self._added).open(), "primary"),

@@ -1,0 +1,227 @@
+import time
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engines.datasets.items import Item
+from engines.errors import InputError
+from tests.support.command import ROOT
+from tests.support.files import read_jsonl
+from tests.support.marking import marked, scored
+
+OPTIONS = {"A": "Paris", "B": "C语言", "C": "Rome", "D": "None"}
+ITEMS = {
+    "choice": Item("1", "?", "A", OPTIONS),
+    "choices": Item("1", "?", "BD", OPTIONS),
+    "number": Item("1", "?", "25"),
+    "short_text": Item("1", "?", "x+1"),
+}
+CASES = [case for case in read_jsonl(ROOT / "tests/cases/answers.jsonl") if case["kind"] in ITEMS]
+
+
+def read(kind, output, **options):
+    return marked("maths", [ITEMS[kind]], [output], **options)[0]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["output"])
+def test_cases_that_other_tools_get_wrong(case):
+    answer = read(case["kind"], case["output"])
+    assert answer.value == case["answer"]
+    assert answer.status == ("unanswered" if case["answer"] is None else "ok")
+
+
+@pytest.mark.parametrize(
+    ("output", "letter"),
+    [
+        ("B", "B"),
+        ("(c)", "C"),
+        ("C. Rome", "C"),
+        ("B、C语言", "B"),
+        ("答案：B、C语言", "B"),
+        ("Rome", "C"),
+        ("The answer is Rome.", "C"),
+        ("The answer is A because it is the capital.", "A"),
+        ("The correct answer is:\n\n**C. Rome**", "C"),
+        ("答案是A，B不对。", "A"),
+        ("答案：A。B项说反了。", "A"),
+        ("A项错误，B项错误，故选D。", "D"),
+        ('{"answer": "C"}', "C"),
+        ("Let me think.\nIt is in Italy.\nC", "C"),
+        ("\\boxed{\\text{B}}", "B"),
+        ("答案C", "C"),
+        ("The answer is a city in Italy.", None),
+        ("Answer: I do not know.", None),
+        ("答案不是A。", None),
+        ("Answer: E", None),
+        ("答案：A或C", None),
+        ("A. Paris\nB. C语言\nC. Rome\nD. None", None),
+        ("A正确，但题目有误。【答案】无法确定", None),
+    ],
+)
+def test_choice(output, letter):
+    assert read("choice", output).value == letter
+
+
+@pytest.mark.parametrize("key", ["C", "c", "(C)", "Ｃ", "Rome", "C. Rome", ["C"]])
+def test_an_answer_key_as_people_write_it(key):
+    assert marked("commonsense", [Item("1", "?", key, OPTIONS)], ["C"])[0].is_correct
+
+
+@pytest.mark.parametrize("key", ["2", "E", "Madrid"])
+def test_a_key_that_names_no_option_is_refused(key):
+    with pytest.raises(InputError, match="item 7"):
+        marked("commonsense", [Item("7", "?", key, OPTIONS)], ["C"])
+
+
+@pytest.mark.parametrize(
+    ("output", "number"),
+    [
+        ("答案：3+4=7", "7"),
+        ("x = -4", "-4"),
+        ("So she has 16 - 3 = 13 eggs.", "13"),
+        ("It costs $1,250.50 in all.", "1250.5"),
+        ("Answer: -$5", "-5"),
+        ("\\boxed{\\frac{1}{3}}", "1/3"),
+        ("\\boxed{-\\frac{1}{4}}", "-0.25"),
+        ("Answer: 1 1/2 hours", "1.5"),
+        ("Answer: 2½", "2.5"),
+        ("答案：1.5×10³", "1500"),
+        ("The answer is 2.5 million.", "2500000"),
+        ("答案是3万5千", "35000"),
+        ("答案是一百零五。", "105"),
+        ("答案：三分之二", "2/3"),
+        ("答案：40%", "40%"),
+        ("面积是 12 m²", "12"),
+        ("The area is 12 m^2.", "12"),
+        ("Answer:\nFirst take 2 and 3.\nThe total is 5.", "5"),
+        ("The answer is 10. Wait, the answer is 12.", "12"),
+        ("Answer: 3 or 4", None),
+        ("答案：3到5", None),
+        ("\\boxed{2\\pi}", None),
+        ("\\boxed{\\sqrt{2}}", None),
+        ("Answer: 1/0", None),
+        ("There are 3 boxes.\nAnswer: unknown", None),
+        ("答案是一个未知数", None),
+    ],
+)
+def test_number(output, number):
+    assert read("number", output).value == number
+
+
+@given(
+    st.decimals(-(10**9), 10**9, places=3),
+    st.sampled_from(["{}", "答案：{}元。", "The answer is **{}**.", "\\boxed{{{}}}"]),
+)
+def test_any_decimal_is_read_exactly(value, wording):
+    assert Fraction(read("number", wording.format(f"{value:,f}")).value) == Fraction(value)
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "output", "is_right"),
+    [
+        ("?", "Half of it.\n#### 1,250", "1250.0", True),
+        ("?", "25", "The total is 325.", False),
+        ("?", "0.5", "50%", True),
+        ("?", "50", "50%", True),
+        ("?", "50%", "0.5%", False),
+        ("共多少万元？", "1.2", "答案：1.2万元", True),
+        ("共多少元？", "1.2", "答案：1.2万元", False),
+        ("?", "18元", "18", True),
+        ("?", "x + 1", "答案：x+1", True),
+        ("?", "2x", "2", False),
+        ("?", "C++", "C", False),
+        ("?", ["Beijing", "北京"], "答案：北京。", True),
+        ("?", "the Pacific Ocean", "Answer: pacific ocean", True),
+        ("?", "北京", "不是北京", False),
+    ],
+)
+def test_verdicts(question, reference, output, is_right):
+    assert marked("maths", [Item("1", question, reference)], [output])[0].is_correct is is_right
+
+
+@pytest.mark.parametrize(
+    ("kind", "output", "status"),
+    [
+        ("number", "She has 25", "truncated"),
+        ("number", "The answer is 25", "truncated"),
+        ("number", "The answer is 25. Let me check", "ok"),
+        ("choice", "<think>也许是B", "truncated"),
+        ("choice", "答案：A。因为", "ok"),
+        ("choice", "A. Paris is a", "ok"),
+        ("choice", "A", "truncated"),
+        ("short_text", "Answer: x+1", "truncated"),
+    ],
+)
+def test_a_cut_reply_counts_only_if_it_has_stated_its_answer(kind, output, status):
+    assert read(kind, output, finish="length").status == status
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [(None, "empty"), (" ", "empty"), ("抱歉，我无法回答。", "refused"), ("A or B", "ambiguous"), ("Hm.", "no_answer")],
+)
+def test_an_unanswered_item_has_its_cause_and_is_wrong(output, cause):
+    answer = read("choice", output)
+    assert (answer.status, answer.cause, answer.is_correct) == ("unanswered", cause, False)
+
+
+@pytest.mark.parametrize("kind", ITEMS)
+@given(st.text("AB答案是选：: ()\\{}boxed0129./,-^²万亿分之十%$e\n或", max_size=40))
+def test_no_reply_breaks_a_reader(kind, output):
+    assert read(kind, output).status in ("ok", "unanswered")
+
+
+@pytest.mark.parametrize("piece", ["1", "1,", "(", "A、", "答案是", "\\boxed{", " ", "<think>", "9^"])
+def test_a_huge_repetitive_reply_is_read_in_linear_time(piece):
+    started = time.process_time()
+    assert all(read(kind, f"x{piece * 100_000}x").status != "failed" for kind in ITEMS)
+    assert time.process_time() - started < 10  # Quadratic reading would take hours.
+
+
+LABELS = [
+    Item(str(number), "文本", name)
+    for number, name in enumerate(["体育", "财经", "tiger", "positive", "very positive"])
+]
+
+
+@pytest.mark.parametrize(
+    ("output", "label"),
+    [
+        ("体育。", "体育"),
+        ("体育类", "体育"),
+        ("这条新闻属于财经。", "财经"),
+        ("不是体育，是财经", "财经"),
+        ("Tiger", "tiger"),
+        ("tiger cat", "tiger cat"),
+        ("It is very positive.", "very positive"),
+        ("财经\n因为它与体育无关。", "财经"),
+        ("体育或财经", None),
+        ("It is not positive.", None),
+    ],
+)
+def test_label(output, label):
+    assert marked("text-classification", LABELS, [output])[0].value == label
+
+
+def test_classes_that_share_a_name_are_told_apart_by_the_number_in_the_data():
+    classes = ("crane #0", "tench, Tinca tinca", "crane #2")
+    items = [Item("1", reference="crane", tags={"class_index": "2"}), Item("2", reference="Tinca_tinca")]
+    outputs = ['[{"label": "crane #0"}, {"label": "crane #2"}, "tench"]', '["tench, Tinca tinca"]']
+    metrics = scored("45288.4/6.1.1", items, outputs, model_classes=classes)
+    assert (metrics["top1"].value, metrics["top5"].value) == (0.5, 1)
+    with pytest.raises(InputError, match="could be any of these"):
+        marked("45288.4/6.1.1", [Item("1", reference="crane")], outputs, model_classes=classes)
+
+
+def test_a_numbering_is_asked_for_and_never_guessed():
+    items, classes = [Item("1", reference="1")], ("cat", "dog")
+    with pytest.raises(InputError, match="set classes"):
+        marked("45288.4/6.1.1", items, ["dog"], model_classes=classes)
+    assert marked("45288.4/6.1.1", items, ["dog"], model_classes=classes, classes=("cat", "dog"))[0].is_correct
+    assert not marked("45288.4/6.1.1", items, ["dog"], model_classes=classes, classes=("dog", "cat"))[0].is_correct
+
+
+def test_top5_is_not_reported_for_a_model_that_gives_one_class():
+    assert list(scored("45288.4/6.1.1", LABELS[:2], ["体育", "体育"])) == ["top1"]

@@ -1,0 +1,32 @@
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+from views.kit.theme import apply_theme
+from views.window import MainWindow
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    apply_theme(qapp)
+
+
+@pytest.fixture
+def window(qtbot, themed, workspace):
+    opened = MainWindow(workspace)
+    opened.show()
+    yield opened
+    opened.desk.runs.job = None  # so that closing asks no question
+    opened.close()
+    opened.deleteLater()
+
+
+@pytest.fixture
+def settle(qtbot, window):
+    """Waits until the window has no work left."""
+    return lambda: qtbot.waitUntil(lambda: window.desk.jobs.is_idle, timeout=120_000)
+
+
+@pytest.fixture
+def save_as(monkeypatch):
+    """Answers the next file dialog."""
+    return lambda path: monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_arguments: (str(path), ""))

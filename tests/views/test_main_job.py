@@ -1,0 +1,103 @@
+import time
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QLineEdit
+
+from app.reports.checking import verify
+from app.reports.identities import create_lab_identity
+from engines.findings import all_passed
+from engines.standards.catalogue import find_task
+from tests.support.chat_server import add_up
+from tests.support.files import write_sums
+from views.kit.fields import PathField
+from views.models.dialogs import local_model_dialog, served_model_dialog
+from views.window import PAGES
+
+
+def fill_in_a_test(window, server, settle, data):
+    page = window.show_page("run")
+    dialog = served_model_dialog(page, window.desk, page.reveal)
+    dialog.findChild(QLineEdit).setText(server.url)
+    dialog.action.click()
+    settle()
+    page.task.choose(find_task("maths"))
+    page.data.set_path(data)
+    return page
+
+
+def test_from_a_model_to_a_signed_report(window, server, settle, save_as, tmp_path):
+    server.reply = lambda prompt: "<h1>Answer: 0</h1>" if "is 3 " in prompt else add_up(prompt)
+    page = fill_in_a_test(window, server, settle, write_sums(tmp_path / "sums.jsonl", 10))
+    page.start_button.click()
+    settle()
+    assert page.monitor.notice.text() == "Accuracy 90.0%"
+    assert [curve.getData()[1][-1] for curve in page.monitor.chart.curves.values()] == [0.9] * 3
+
+    page.monitor.result_button.click()
+    settle()
+    results = window.show_page("results")
+    assert "Items tested: 10" in results.summary.cautions.text()
+    results.tabs.setCurrentWidget(results.browser)
+    settle()
+    results.browser.filter.setCurrentText("Wrong")
+    detail = results.browser.detail
+    assert len(results.browser.table.rows) == 3
+    assert detail.sent.toPlainText() == next(r["messages"][0]["content"] for r in server.requests if "is 3 " in str(r))
+    assert (detail.reply.toPlainText(), detail.reference.toPlainText()) == ("<h1>Answer: 0</h1>", "Answer: 103")
+
+    identity, root = create_lab_identity(tmp_path / "keys", "Lab", "Signer", "correct horse")
+    reports = window.show_page("reports")
+    settle()
+    reports.identity.set_path(identity)
+    save_as(tmp_path / "report.pdf")
+    for password, message in (("wrong", "password is wrong"), ("correct horse", "HJ-")):
+        reports.password.setText(password)
+        reports.issue_button.click()
+        settle()
+        assert message in reports.issue_notice.text()
+    assert all_passed(verify(tmp_path / "report.pdf", [root]))
+    assert all(label.textFormat() == Qt.TextFormat.PlainText for label in window.findChildren(QLabel) if label.text())
+
+
+def test_a_run_is_paused_outlives_a_change_of_language_and_is_resumed(qtbot, window, server, settle, tmp_path):
+    server.reply = lambda prompt: time.sleep(0.1) or add_up(prompt)
+    page = fill_in_a_test(window, server, settle, write_sums(tmp_path / "sums.jsonl", 60))
+    page.start_button.click()
+    qtbot.waitUntil(lambda: page.monitor.bar.value() > 0, timeout=60_000)
+    page.monitor.pause_button.click()
+    window.switch_language("zh")
+    monitor = window.show_page("run").monitor
+    assert monitor.pause_button.text() == "继续"
+    monitor.stop_button.click()
+    settle()
+    results = window.show_page("results")
+    settle()
+    assert results.tests.current().state == "stopped"
+    results.resume_button.click()
+    settle()
+    assert window.desk.runs.last.result.counts["ok"] == 180
+
+
+def test_broken_input_is_explained_and_the_window_stays_up(window, server, settle, tmp_path):
+    (tmp_path / "bad.jsonl").write_text('{"input": "a", "reference": 1}\n{oops\n')
+    page = fill_in_a_test(window, server, settle, tmp_path / "bad.jsonl")
+    page.start_button.click()
+    settle()
+    assert "bad.jsonl, row 2" in page.monitor.notice.text()
+    dialog = local_model_dialog(page, window.desk, page.reveal)
+    dialog.findChild(PathField).set_path(tmp_path)
+    dialog.action.click()
+    settle()
+    assert "description is missing" in dialog.notice.text()
+    assert window.isVisible()
+
+
+def test_every_page_fits_a_small_screen_in_both_languages(window, settle):
+    for language in ("zh", "en"):
+        window.switch_language(language)
+        for name, *_rest in PAGES:
+            window.show_page(name)
+            settle()
+        assert window.minimumSizeHint().width() <= 1366
+        assert window.minimumSizeHint().height() <= 700
+    assert "Hengjian" in window.windowTitle()
