@@ -40,7 +40,7 @@ QLabel[role=title] {{ font-size: 20px; font-weight: bold; }}
 QLabel[role=heading] {{ font-size: 14px; font-weight: bold; }}
 QLabel[role=figure] {{ font-size: 26px; font-weight: bold; color: {accent}; }}
 QLabel[role=muted] {{ color: {muted}; }}
-QLabel[role=info], QLabel[role=good], QLabel[role=warning], QLabel[role=error] {{ border-radius: 6px; padding: 8px; }}
+QLabel[role=info], QLabel[role=good], QLabel[role=warning], QLabel[role=error] {{ border-radius: 6px; }}
 QLabel[role=info] {{ background: {accent_wash}; }}
 QLabel[role=good] {{ background: {good_wash}; color: {good}; }}
 QLabel[role=warning] {{ background: {warning_wash}; color: {warning}; }}
@@ -68,6 +68,13 @@ QProgressBar::chunk {{ background: {accent}; border-radius: 4px; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
 QTabBar::tab {{ padding: 6px 16px; color: {muted}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {accent}; border-color: {accent}; }}
+QScrollBar {{ background: transparent; }}
+QScrollBar:vertical {{ width: 10px; }}
+QScrollBar:horizontal {{ height: 10px; }}
+QScrollBar::handle {{ background: {line}; border-radius: 3px; margin: 2px; min-height: 28px; min-width: 6px; }}
+QScrollBar::handle:hover {{ background: {muted}; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
 QSplitter::handle {{ background: transparent; }}
 #sidebar {{ background: {sidebar}; }}
 #sidebar QLabel {{ color: {sidebar_text}; }}

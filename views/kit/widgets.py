@@ -123,6 +123,7 @@ class Notice(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setWordWrap(True)
+        self.setMargin(8)
         self.setMinimumWidth(40)
         self.hide()
 
