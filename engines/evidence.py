@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -13,6 +14,9 @@ from engines.datasets.items import Item, Media
 from engines.errors import InputError
 from engines.files import sha256_of_file, write_atomically
 from engines.i18n import _
+from engines.models.interface import Response
+
+H = TypeVar("H", Item, Response)
 
 
 class EvidenceStore(Struct, frozen=True):
@@ -36,16 +40,18 @@ class EvidenceStore(Struct, frozen=True):
             raise InputError(_("{path}: this evidence file has been changed.", path=self.path(sha256)))
         return content
 
-    def put_media(self, items: Sequence[Item]) -> list[Item]:
-        """Copies in the items' files, and returns the items pointing at the copies."""
-        paths = list({file.path for item in items for file in item.media if not file.sha256})
+    def put_media(self, holders: Sequence[H]) -> list[H]:
+        """Copies in the files of items or responses, and returns those pointing at the copies."""
+        paths = list({file.path for holder in holders for file in holder.media if not file.sha256})
+        if not paths:
+            return self.located(holders)
         with ThreadPoolExecutor(16) as pool:  # Most of the time goes in waiting for the disk.
             hashes = dict(zip(paths, pool.map(lambda path: self.put(Path(path).read_bytes()), paths), strict=True))
-        return self.located(_with_media(items, lambda file: replace(file, sha256=file.sha256 or hashes[file.path])))
+        return self.located(_with_media(holders, lambda file: replace(file, sha256=file.sha256 or hashes[file.path])))
 
-    def located(self, items: Sequence[Item]) -> list[Item]:
-        """Stored items, pointing at this store's copies of their files."""
-        return _with_media(items, lambda file: replace(file, path=str(self.path(file.sha256))))
+    def located(self, holders: Sequence[H]) -> list[H]:
+        """Stored items or responses, pointing at this store's copies of their files."""
+        return _with_media(holders, lambda file: replace(file, path=str(self.path(file.sha256))))
 
     def put_items(self, items: Sequence[Item]) -> str:
         """Stores items whose media are stored. The hash covers those too."""
@@ -55,14 +61,14 @@ class EvidenceStore(Struct, frozen=True):
         return self.located(msgspec.json.Decoder(Item).decode_lines(self.get(sha256)))
 
 
-def _with_media(items: Sequence[Item], change: Callable[[Media], Media]) -> list[Item]:
-    return [replace(item, media=tuple(map(change, item.media))) if item.media else item for item in items]
+def _with_media(holders: Sequence[H], change: Callable[[Media], Media]) -> list[H]:
+    return [replace(each, media=tuple(map(change, each.media))) if each.media else each for each in holders]
 
 
-def portable(items: Sequence[Item]) -> list[Item]:
-    """Without this machine's paths, as items are stored."""
-    return _with_media(items, lambda file: replace(file, path=""))
+def portable(holders: Sequence[H]) -> list[H]:
+    """Without this machine's paths, as they are stored."""
+    return _with_media(holders, lambda file: replace(file, path=""))
 
 
-def media_hashes(items: Sequence[Item]) -> list[str]:
-    return [file.sha256 for item in items for file in item.media]
+def media_hashes(holders: Sequence[Item | Response]) -> list[str]:
+    return [file.sha256 for holder in holders for file in holder.media]

@@ -1,13 +1,15 @@
 """What `--set NAME=VALUE` can change. docs/command-line.md describes each setting."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from engines.errors import InputError
 from engines.i18n import _
+from engines.options import OptionValue, all_options
+from engines.standards.catalogue import Task
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -27,13 +29,16 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     max_new_tokens: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
     temperature: Annotated[float, Meta(ge=0, le=2)] = 0.0
     top_p: Annotated[float, Meta(gt=0, le=1)] = 1.0
-    # Marking
-    match: Literal["exact", "contains"] = "exact"
+    # The task's own, from resources/options
+    options: dict[str, OptionValue] = {}
     # Delivery
     concurrency: Annotated[int, Meta(ge=1, le=1024)] | None = None
     timeout: Annotated[float, Meta(gt=0, le=86_400)] = 300.0
     retries: Annotated[int, Meta(ge=0, le=20)] = 3
     token_limit_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+
+    def option(self, name: str) -> Any:
+        return self.options.get(name, all_options()[name].default)
 
 
 # These change how requests travel and not what is asked, so a test can resume with other values.
@@ -44,21 +49,37 @@ def with_delivery_of(settings: Settings, other: Settings) -> Settings:
     return msgspec.structs.replace(settings, **{name: getattr(other, name) for name in DELIVERY})
 
 
+def _parse(name: str, value: object) -> Any:
+    common = [field for field in Settings.__struct_fields__ if field != "options"]
+    if name not in (*common, *all_options()):
+        known = ", ".join((*common, *all_options()))
+        raise InputError(_("There is no setting “{name}”. The settings are: {known}.", name=name, known=known))
+    try:
+        if name in common:
+            return getattr(msgspec.convert({name: value}, Settings, strict=False), name)
+        return all_options()[name].parse(value)
+    except msgspec.ValidationError as error:
+        cause = str(error).partition(" - at")[0]
+        message = _("The setting {name} cannot be “{value}” ({cause}).", name=name, value=value, cause=cause)
+        raise InputError(message) from None
+
+
 def parse_settings(values: Mapping[str, object]) -> Settings:
-    for name, value in values.items():
-        if name not in Settings.__struct_fields__:
-            known = ", ".join(Settings.__struct_fields__)
-            raise InputError(_("There is no setting “{name}”. The settings are: {known}.", name=name, known=known))
-        try:
-            msgspec.convert({name: value}, Settings, strict=False)
-        except msgspec.ValidationError as error:
-            cause = str(error).partition(" - at")[0]
-            message = _("The setting {name} cannot be “{value}” ({cause}).", name=name, value=value, cause=cause)
-            raise InputError(message) from None
-    return msgspec.convert(values, Settings, strict=False)
+    """From one flat table, as users write them."""
+    parsed = {name: _parse(name, value) for name, value in values.items()}
+    options = {name: parsed.pop(name) for name in all_options() if name in parsed}
+    return Settings(**parsed, options=options)
+
+
+def for_task(settings: Settings, task: Task) -> Settings:
+    """With each of the task's options spelled out, so that a later change of a default alters no stored test."""
+    if foreign := [name for name in settings.options if name not in task.options]:
+        raise InputError(_("The setting {name} does not apply to the task “{task}”.", name=foreign[0], task=task.label))
+    return msgspec.structs.replace(settings, options={name: settings.option(name) for name in task.options})
 
 
 def changed_settings(settings: Settings) -> dict[str, object]:
-    """The settings that differ from their defaults."""
-    defaults = msgspec.structs.asdict(Settings())
-    return {name: value for name, value in msgspec.structs.asdict(settings).items() if value != defaults[name]}
+    """The settings that differ from their defaults, as one flat table."""
+    defaults = msgspec.structs.asdict(Settings()) | {name: option.default for name, option in all_options().items()}
+    values = msgspec.structs.asdict(settings) | settings.options
+    return {name: value for name, value in values.items() if name != "options" and value != defaults[name]}

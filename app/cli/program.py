@@ -4,15 +4,12 @@ import argparse
 import io
 import sys
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 
 from app.preferences import preferred_language
+from engines.discovery import modules_of
 from engines.errors import InputError, explain
 from engines.i18n import set_language
-
-# Each has `register(program)`, and imports its heavy work only when a command runs.
-COMMAND_MODULES = ("start", "evaluate", "tests", "models", "reports")
 
 
 def run_program(open_window: Callable[[Path | None], int]) -> None:
@@ -38,8 +35,8 @@ def run_program(open_window: Callable[[Path | None], int]) -> None:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name in COMMAND_MODULES:
-        import_module(f"app.cli.{name}").register(program)
+    for module in modules_of("app.cli.commands"):
+        module.register(program)
     try:
         program(arguments, prog_name="hengjian")
     except (InputError, OSError) as error:

@@ -12,9 +12,11 @@ from app.record.workspace import Workspace
 from app.testing.outcomes import Standing, standing_of
 from app.testing.records import Launch, Test
 from app.work.worker import Worker
+from engines.discovery import modules_of
 from engines.errors import InputError
 from engines.files import write_atomically
-from engines.i18n import Language, _
+from engines.i18n import Language, _, using_language
+from engines.reporting.blocks import Block
 from engines.reporting.content import ReportContent, TestSection
 from engines.reporting.identities import Identity
 
@@ -30,14 +32,14 @@ class Report(Record, frozen=True, kw_only=True):
 
 def _section(workspace: Workspace, standing: Standing) -> TestSection:
     test = standing.test.value
-    if not standing.outcome or standing.state != "complete":
+    if not (standing.outcome and standing.result and standing.result.complete):
         raise InputError(_("Test {number} is not complete, so it cannot be reported.", number=test.number))
     launches = workspace.all(Launch, standing.test.id)
     return TestSection(
         number=test.number,
         model=test.model,
         method=test.method,
-        result=standing.outcome.value.result,
+        result=standing.result,
         data_name=standing.data.name,
         data_sha256=standing.data.sha256,
         pool_size=standing.data.size,
@@ -48,6 +50,12 @@ def _section(workspace: Workspace, standing: Standing) -> TestSection:
         ended=standing.outcome.time,
         environments=tuple(launch.value.environment for launch in launches),
     )
+
+
+def _chapters(workspace: Workspace, standings: list[Standing], language: Language) -> list[Block]:
+    modules = sorted(modules_of("app.reports.chapters"), key=lambda module: module.ORDER)
+    with using_language(language):
+        return [block for module in modules for block in module.blocks(workspace, standings)]
 
 
 def _render_and_sign(content: ReportContent, identity: Identity) -> bytes:
@@ -71,7 +79,9 @@ def issue_report(
     (workspace.folder / "locks").mkdir(exist_ok=True)
     with FileLock(workspace.folder / "locks" / "reports"):  # Numbers are consecutive.
         issued = datetime.now(UTC).astimezone()
-        sections = tuple(_section(workspace, standing_of(workspace, test)) for test in tests)
+        standings = [standing_of(workspace, test) for test in tests]
+        sections = tuple(_section(workspace, standing) for standing in standings)
+        chapters = {language: _chapters(workspace, standings, language) for language in languages}
         chain_length, chain_head = workspace.chain_head()
         content = ReportContent(
             number=f"{'SAMPLE' if is_sample else 'HJ'}-{issued.year}-{len(workspace.all(Report)) + 1:04}",
@@ -83,6 +93,7 @@ def issue_report(
             chain_length=chain_length,
             chain_head=chain_head,
             tests=sections,
+            chapters=chapters,
         )
         sha256 = workspace.evidence.put(worker.call(_render_and_sign, content, identity))
         report = Report(

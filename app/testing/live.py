@@ -1,10 +1,15 @@
 """A running test's headline metric so far, for the live chart. It is provisional, and never stored."""
 
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
 
 from app.testing.records import Test
 from app.testing.running import Progress
 from engines.answers.kind import Tallies
+
+if TYPE_CHECKING:
+    from engines.metrics.metric import Metric
 
 POINTS_A_RUN = 100
 
@@ -19,6 +24,7 @@ class LiveView(Struct, frozen=True):
 class LiveTrace:
     def __init__(self, test: Test) -> None:
         self._test = test
+        self._metric: Metric | None = None
         self._tallies: dict[int, list[Tallies]] = {}
         self._curves: dict[int, tuple[tuple[int, float], ...]] = {}
 
@@ -26,10 +32,14 @@ class LiveTrace:
         from engines.evaluation.summary import value_of
         from engines.metrics.metric import all_metrics
 
-        metric = all_metrics()[self._test.method.task.metrics[0]]
         for run, answer in progress.answers:
             if answer.status != "failed":
                 self._tallies.setdefault(run, []).append(answer.tallies)
+        metrics = [all_metrics()[name] for name in self._test.method.task.metrics]
+        fed = (each for each in metrics if any(each.needs in tallies[0] for tallies in self._tallies.values()))
+        metric = self._metric = self._metric or next(fed, None)
+        if not metric:
+            return LiveView(self._test, progress, metrics[0].id, {})
         for run, tallies in self._tallies.items():
             curve = self._curves.get(run, ())
             added = len(tallies) - (curve[-1][0] if curve else 0)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from filelock import FileLock, Timeout
+from msgspec.structs import replace
 
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing import responses
-from app.testing.records import DataVersion, FailedLeftOut, Launch, Outcome, Test
+from app.testing.records import DataVersion, FailedLeftOut, Launch, Opinion, Outcome, Test
 from app.work.worker import Worker
 from engines.errors import InputError
 from engines.evaluation.marking import Answer
@@ -29,10 +30,17 @@ class Standing:
     replies: int
     outcome: Stored[Outcome] | None  # None if responses have come since the last one
     fault: str  # the last, while the test is not complete
+    opinion: Stored[Opinion] | None
 
     @property
     def result(self) -> Result | None:
-        return self.outcome.value.result if self.outcome else None
+        """With the panel's figures, once there are some."""
+        if not self.outcome or not self.opinion:
+            return self.outcome.value.result if self.outcome else None
+        result, opinion = self.outcome.value.result, self.opinion.value
+        figures = result.metrics | opinion.metrics
+        ordered = {name: figures[name] for name in self.test.value.method.task.metrics if name in figures} | figures
+        return replace(result, metrics=ordered, deviations=result.deviations + opinion.deviations)
 
     @property
     def state(self) -> State:
@@ -49,7 +57,7 @@ def standing_of(workspace: Workspace, test: Stored[Test]) -> Standing:
     data = workspace.get(DataVersion, test.value.data).value
     outcome = outcome if outcome and outcome.entry > last_entry else None
     fault = "" if outcome and outcome.value.result.complete else responses.last_fault(workspace, test.id)
-    return Standing(test, data, replies, outcome, fault)
+    return Standing(test, data, replies, outcome, fault, workspace.latest(Opinion, test.id))
 
 
 def standings(workspace: Workspace) -> list[Standing]:

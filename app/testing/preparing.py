@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -13,8 +14,9 @@ from app.work.worker import Worker
 from engines.datasets.items import Item
 from engines.datasets.loading import load_dataset
 from engines.datasets.media import open_image
+from engines.datasets.predictions import load_predictions
 from engines.datasets.sampling import draw
-from engines.evaluation.method import asking_method
+from engines.evaluation.method import asking_method, marking_method
 from engines.evidence import EvidenceStore, media_hashes, portable
 from engines.models import sources
 from engines.models.interface import ModelIdentity, ModelSource
@@ -44,15 +46,22 @@ def _check_images(item: Item) -> None:
 def _draft(order: Order, store: EvidenceStore) -> tuple[DataVersion, Test, list[str]]:
     """Everything is checked before anything is stored. Also returns the evidence files that were written."""
     task = find_task(order.task)
-    traits = sources.driver_of(order.model).traits(order.model)
+    is_imported = order.model.kind == sources.IMPORTED
+    traits = None if is_imported else sources.driver_of(order.model).traits(order.model)
     dataset = load_dataset(order.data, task, order.settings)
     items = draw(dataset.items, order.sample, order.seed)
-    method, deviations = asking_method(task, dataset, items, order.settings, traits, order.seed)
+    if traits:
+        method, deviations = asking_method(task, dataset, items, order.settings, traits, order.seed)
+    else:
+        method, deviations = marking_method(task, dataset, order.settings)
+    imported = load_predictions(Path(order.model.location), dataset, task, order.settings) if is_imported else []
+    runs = len(imported) or order.runs
     with ThreadPoolExecutor() as threads:
         list(threads.map(_check_images, [item for item in (*items, *method.examples) if item.media]))
     identity = sources.identify(order.model)
 
     pool, examples = store.put_media(dataset.items), store.put_media(method.examples)
+    outputs = [dict(zip(run, portable(store.put_media(list(run.values()))), strict=True)) for run in imported]
     data = DataVersion(
         name="/".join(order.data.absolute().parts[-2:]) if order.data.is_file() else order.data.absolute().name,
         sha256=store.put_items(pool),
@@ -66,12 +75,14 @@ def _draft(order: Order, store: EvidenceStore) -> tuple[DataVersion, Test, list[
         items=data.sha256 if len(items) == len(pool) else store.put_items(draw(pool, order.sample, order.seed)),
         item_count=len(items),
         seed=order.seed,
-        runs=order.runs,
+        runs=runs,
         model=identity,
         method=replace(method, examples=tuple(portable(examples))),
-        deviations=(*shortfalls(task, items, len(pool), order.runs), *deviations),
+        deviations=(*shortfalls(task, items, len(pool), runs), *deviations),
+        outputs=tuple(store.put(msgspec.json.encode(run)) for run in outputs),
     )
-    return data, test, [data.sha256, test.items, *media_hashes([*pool, *examples])]
+    media = media_hashes([*pool, *examples, *(response for run in outputs for response in run.values())])
+    return data, test, [data.sha256, test.items, *test.outputs, *media]
 
 
 def _check_loads(identity: ModelIdentity) -> None:
@@ -100,6 +111,7 @@ def prepare_test(workspace: Workspace, worker: Worker, order: Order) -> Stored[T
 
     if test := existing():
         return test
-    worker.call(_check_loads, draft.model)
+    if not draft.outputs:
+        worker.call(_check_loads, draft.model)
     with workspace.change("add test") as change:
         return existing() or change.add(replace(draft, number=len(workspace.all(Test)) + 1))

@@ -5,7 +5,7 @@ from typing import ClassVar
 from app.record.records import Record
 from engines.answers.kind import Method
 from engines.environment import Environment
-from engines.evaluation.result import Result
+from engines.evaluation.result import Figure, Result
 from engines.models.interface import ModelIdentity
 from engines.settings import Settings
 from engines.standards.deviations import Deviation
@@ -35,6 +35,7 @@ class Test(Record, frozen=True, kw_only=True):
     model: ModelIdentity
     method: Method
     deviations: tuple[Deviation, ...]
+    outputs: tuple[str, ...] = ()  # for imported outputs, the evidence file of each run's
 
     def seed_of_run(self, run: int) -> int:
         return self.seed + run
@@ -60,3 +61,12 @@ class Outcome(Record, frozen=True, kw_only=True):
 
     KIND: ClassVar[str] = "outcome"
     result: Result
+
+
+class Opinion(Record, frozen=True, kw_only=True):
+    """Its parent test's figures from a panel of people. The latest stands."""
+
+    KIND: ClassVar[str] = "opinion"
+    panel: int
+    metrics: dict[str, Figure]
+    deviations: tuple[Deviation, ...] = ()

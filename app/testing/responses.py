@@ -8,6 +8,7 @@ import msgspec
 from app.record.change import as_json
 from app.record.workspace import Workspace
 from engines.evaluation.marking import Answer
+from engines.evidence import media_hashes
 from engines.models.interface import Response
 
 decode_answer = msgspec.json.Decoder(Answer).decode
@@ -40,6 +41,7 @@ def add_responses(workspace: Workspace, test_id: int, rows: Sequence[Marked]) ->
         responses = [
             (test_id, row.run, row.item, int(row.answer.status == "failed"), as_json(row.response)) for row in rows
         ]
+        change.add_evidence(media_hashes([row.response for row in rows]))
         ids = change.insert("responses", responses)
         change.insert(
             "answers", [(response_id, as_json(row.answer)) for response_id, row in zip(ids, rows, strict=True)]
@@ -59,7 +61,8 @@ def current_responses(workspace: Workspace, test_id: int) -> Iterator[Marked]:
 
 
 def response_by_id(workspace: Workspace, response_id: int) -> Response:
-    return decode_response(workspace.query("SELECT body FROM responses WHERE id = ?", [response_id])[0][0])
+    body = workspace.query("SELECT body FROM responses WHERE id = ?", [response_id])[0][0]
+    return workspace.evidence.located([decode_response(body)])[0]
 
 
 def timings(workspace: Workspace, test_id: int) -> list[tuple[float, float | None]]:

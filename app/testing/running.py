@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -12,13 +13,15 @@ from app.testing.outcomes import exclusively, record_outcome, standing_of
 from app.testing.records import Launch, Test
 from app.testing.responses import Marked, add_responses, current_answers
 from app.work.worker import Crashed, Worker
+from engines.datasets.predictions import Outputs
 from engines.environment import Environment, current_environment
 from engines.evaluation.asking import ask
 from engines.evaluation.marking import Answer, mark
 from engines.evaluation.result import Result
-from engines.evidence import EvidenceStore
+from engines.evidence import EvidenceStore, portable
 from engines.models import sources
-from engines.models.interface import faulted
+from engines.models.imported import ImportedOutputs
+from engines.models.interface import Model, faulted
 from engines.settings import Settings, with_delivery_of
 
 # Past these, the fault is the server's or the model's and not an item's, so the test stops and can be resumed.
@@ -39,24 +42,31 @@ class Progress(Struct, frozen=True):
 
 
 def _load(test: Test) -> Environment:
-    return current_environment(sources.load(test.model).runtime)
+    return current_environment({} if test.outputs else sources.load(test.model).runtime)
+
+
+def _model_of(test: Test, store: EvidenceStore, run: int) -> Model:
+    if not test.outputs:
+        return sources.load(test.model)
+    outputs = msgspec.json.decode(store.get(test.outputs[run - 1]), type=Outputs)
+    return ImportedOutputs(dict(zip(outputs, store.located(list(outputs.values())), strict=True)))
 
 
 def _ask_and_mark(
     test: Test, store: EvidenceStore, settings: Settings, slots: Sequence[Slot], singly: bool
 ) -> Iterator[list[Marked]]:
-    model, items = sources.load(test.model), store.get_items(test.items)
+    items = store.get_items(test.items)
     method = replace(test.method, examples=tuple(store.located(test.method.examples)))
     for run in range(1, test.runs + 1):
+        model = _model_of(test, store, run)
         positions = [item for slot_run, item in slots if slot_run == run]
         for group in [[position] for position in positions] if singly else [positions]:
             asked = [items[position] for position in group]
             for step in ask(model, asked, method, settings, test.seed_of_run(run)):
-                answers = mark([(asked[index], response) for index, response in step], method)
-                yield [
-                    Marked(run, group[index], response, answer)
-                    for (index, response), answer in zip(step, answers, strict=True)
-                ]
+                indexes, responses = [pair[0] for pair in step], store.put_media([pair[1] for pair in step])
+                answers = mark([(asked[index], each) for index, each in zip(indexes, responses, strict=True)], method)
+                rows = zip(indexes, portable(responses), answers, strict=True)
+                yield [Marked(run, group[index], response, answer) for index, response, answer in rows]
 
 
 class _Run:

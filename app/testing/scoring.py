@@ -11,12 +11,10 @@ from engines.evaluation.marking import mark
 from engines.evaluation.method import marking_method
 from engines.evaluation.result import Result
 from engines.evaluation.summary import summarise
-from engines.models.interface import Response
+from engines.models.imported import ABSENT
 from engines.settings import Settings
 from engines.standards.catalogue import find_task
 from engines.standards.deviations import shortfalls
-
-_ABSENT = Response(finish="absent")
 
 
 def score_outputs(
@@ -30,12 +28,12 @@ def score_outputs(
 ) -> Result:
     task = find_task(task_name)
     dataset = load_dataset(data, task, settings)
-    all_outputs = load_predictions(predictions, dataset, settings)
+    all_outputs = load_predictions(predictions, dataset, task, settings)
     method, deviations = marking_method(task, dataset, settings)
     items = draw(dataset.items, sample, seed)
     runs, rows = [], []
     for run, outputs in enumerate(all_outputs, 1):
-        responses = [Response(outputs[item.id]) if item.id in outputs else _ABSENT for item in items]
+        responses = [outputs.get(item.id, ABSENT) for item in items]
         runs.append(mark(list(zip(items, responses, strict=True)), method))
         rows += [Marked(run, position, *pair) for position, pair in enumerate(zip(responses, runs[-1], strict=True))]
     deviations = [*shortfalls(task, items, len(dataset.items), len(runs)), *deviations]

@@ -17,5 +17,6 @@ def compare(pairs: Sequence[tuple[Item, Any]], method: Method) -> list[Tallies]:
 KIND = Kind(
     read=lambda reply, item, method: NO_ANSWER if reply.is_cut else reply.text,
     compare=compare,
+    needs_reference=False,
     ideal_reply=lambda item, method: references_of(item)[0],
 )

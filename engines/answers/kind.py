@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from engines.datasets.items import DataSet, Item
+from engines.datasets.items import DataSet, Item, Media
 from engines.models.interface import Message, Response
 from engines.scripts import TextLanguage
 from engines.settings import Settings
@@ -43,6 +43,7 @@ class Reply(Struct, frozen=True):
     text: str
     is_cut: bool = False  # The output limit ended it, so only a stated answer counts.
     earlier: tuple[str, ...] = ()  # in an episode, the outputs before it
+    media: tuple[Media, ...] = ()
 
 
 class Unread(Struct, frozen=True):
@@ -62,6 +63,8 @@ class Kind:
 
     ideal_reply: Callable[[Item, Method], str]
     """The reference as a model should write it: for examples in prompts, and for people to read."""
+
+    needs_reference: bool = True
 
     fits: Callable[[Item], bool] = lambda item: True
 

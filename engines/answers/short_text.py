@@ -37,7 +37,7 @@ def _matches(answer: str, reference: str, method: Method) -> bool:
         and given[numbers[0].end :] == wanted[numbers[1].end :]
     ):
         return (numbers[0].value, numbers[0].is_percent) == (numbers[1].value, numbers[1].is_percent)
-    if method.settings.match == "contains" and wanted:
+    if method.settings.option("match") == "contains" and wanted:
         return bool(re.search(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])", given))
     return given == wanted if wanted else tidy(answer) == tidy(reference)
 

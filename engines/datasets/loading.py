@@ -11,6 +11,7 @@ from engines.datasets.items import DataSet, Item, Media, as_text
 from engines.datasets.media import media_kind_of
 from engines.datasets.table_items import chosen_columns, items_of_table
 from engines.datasets.tables import TABLE_SUFFIXES, delimited_table, likeliest_delimiter, read_table
+from engines.discovery import modules_of
 from engines.errors import InputError
 from engines.files import format_suffix, read_structured, read_text
 from engines.i18n import _
@@ -120,9 +121,16 @@ def _classes_for(path: Path, settings: Settings) -> tuple[str, ...]:
 
 
 def load_dataset(path: Path, task: Task, settings: Settings) -> DataSet:
+    if not task.answers:
+        raise InputError(_("The task “{task}” cannot be run yet.", task=task.label))
     if not path.exists():
         raise InputError(_("{path}: there is no such file or folder.", path=path))
-    dataset = next((found for read in READERS if (found := read(path, task, settings))), None)
+    native = [
+        module.read_dataset for module in modules_of("engines.datasets.formats") if hasattr(module, "read_dataset")
+    ]
+    dataset: DataSet | None = next(
+        (found for read in (*native, *READERS) if (found := read(path, task, settings))), None
+    )
     if dataset is None or not dataset.items:
         raise InputError(_("{path}: no items for this task were found. Choose the file that holds them.", path=path))
     return replace(dataset, classes=dataset.classes or _classes_for(path, settings))

@@ -5,26 +5,33 @@ from pathlib import Path
 
 from engines.datasets import plain_text
 from engines.datasets.columns import assign_roles, missing_column
-from engines.datasets.items import DataSet, as_text, at_row
+from engines.datasets.items import DataSet, Media, as_text, at_row
+from engines.datasets.media import find_media_file
 from engines.datasets.tables import TABLE_SUFFIXES, Table, delimited_table, likeliest_delimiter, read_table
+from engines.discovery import modules_of
 from engines.errors import InputError
 from engines.files import format_suffix, read_text
 from engines.i18n import _
+from engines.models.interface import Response
 from engines.settings import Settings
+from engines.standards.catalogue import Task
 
-Outputs = dict[str, str]  # by item id
+Outputs = dict[str, Response]  # by item id
 
 
-def load_predictions(path: Path, dataset: DataSet, settings: Settings) -> list[Outputs]:
+def load_predictions(path: Path, dataset: DataSet, task: Task, settings: Settings) -> list[Outputs]:
     """The outputs of each run. An item may be absent; an output that belongs to no item is an error."""
+    for module in modules_of("engines.datasets.formats"):
+        if hasattr(module, "read_predictions") and (native := module.read_predictions(path, dataset, task, settings)):
+            return list(native)
     expected = [settings.output_column, settings.id_column]
     if format_suffix(path) in TABLE_SUFFIXES:
-        return _join(read_table(path, expected), dataset, settings)
+        return _join(read_table(path, expected), dataset, task, settings)
     text = read_text(path)
     if likeliest_delimiter(text, expected)[0] > 1:
-        return _join(delimited_table(path, text, expected), dataset, settings)
+        return _join(delimited_table(path, text, expected), dataset, task, settings)
     lines = plain_text.aligned_lines(path, text, len(dataset.items), dataset.source)
-    return [{item.id: line for item, line in zip(dataset.items, lines, strict=True)}]
+    return [{item.id: Response(line) for item, line in zip(dataset.items, lines, strict=True)}]
 
 
 def _unambiguous(pairs: list[tuple[str, str]]) -> dict[str, str]:
@@ -44,7 +51,7 @@ def _key_column(table: Table, roles: dict[str, str], dataset: DataSet) -> tuple[
     raise missing_column(table.path, "id", table.columns)
 
 
-def _join(table: Table, dataset: DataSet, settings: Settings) -> list[Outputs]:
+def _join(table: Table, dataset: DataSet, task: Task, settings: Settings) -> list[Outputs]:
     id_column = settings.id_column if settings.id_column in table.columns else ""
     roles = assign_roles(table.path, table.columns, {"output": settings.output_column, "id": id_column})
     if "output" not in roles:
@@ -65,5 +72,10 @@ def _join(table: Table, dataset: DataSet, settings: Settings) -> list[Outputs]:
         outputs = runs.setdefault(as_text(cells.get(roles.get("run", ""))).strip(), {})
         if ids[key] in outputs:
             raise InputError(_("{where}: a second output for “{id}”.", where=at_row(table.path, number), id=key[:60]))
-        outputs[ids[key]] = as_text(cells.get(roles["output"]))
+        output = as_text(cells.get(roles["output"]))
+        if task.output != "text" and (name := output.strip()):
+            file = find_media_file(table.path.parent, name, at_row(table.path, number))
+            outputs[ids[key]] = Response(media=(Media(task.output, name, str(file)),))
+        else:
+            outputs[ids[key]] = Response(output)
     return [runs[run] for run in sorted(runs, key=lambda run: (len(run), run))]

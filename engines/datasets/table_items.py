@@ -6,6 +6,7 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
+from engines.answers.kind import kind_named
 from engines.datasets.columns import assign_roles, missing_column, option_columns
 from engines.datasets.items import Item, Media, as_text, at_row
 from engines.datasets.media import MEDIA_KINDS, find_media_file, media_kind_of
@@ -68,7 +69,7 @@ def items_of_table(table: Table, task: Task, settings: Settings) -> list[Item]:
     roles = assign_roles(table.path, table.columns, chosen_columns(settings))
     if "input" not in roles and "text" in task.inputs:
         raise missing_column(table.path, "input", table.columns)
-    if "reference" not in roles and task.answers:
+    if "reference" not in roles and not task.rubric:
         raise missing_column(table.path, "reference", table.columns)
     id_column, lettered = _id_column(table, roles), option_columns(table.columns)
     used = {id_column, *lettered.values(), *(roles[role] for role in _ITEM_ROLES if role in roles)}
@@ -76,6 +77,8 @@ def items_of_table(table: Table, task: Task, settings: Settings) -> list[Item]:
     has_media = any(role in roles for role in (*MEDIA_KINDS, "file"))
     files = [cells.get(roles.get("file", roles.get(task.inputs[0], ""))) for _number, cells in table.rows]
     files_are_ids = has_media and all(isinstance(name, str) for name in files) and len(set(files)) == len(files)
+
+    needs_reference = kind_named(task.answers[-1]).needs_reference
 
     items: list[Item] = []
     first_rows: dict[str, int] = {}
@@ -95,7 +98,7 @@ def items_of_table(table: Table, task: Task, settings: Settings) -> list[Item]:
         reference = cells.get(roles.get("reference", ""))
         if not isinstance(reference, list | dict):
             reference = as_text(reference).strip()
-        if not reference and task.answers and "free_text" not in task.answers:
+        if not reference and needs_reference:
             raise InputError(_("{where}: the reference answer is empty.", where=at_row(table.path, number)))
         items.append(
             Item(

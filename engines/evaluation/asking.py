@@ -52,7 +52,7 @@ def item_seed(run_seed: int, item: Item) -> int:
 def ask(model: Model, items: Sequence[Item], method: Method, settings: Settings, run_seed: int) -> Iterator[Finished]:
     """Yields positions in `items` with their responses. Episodes advance together, a turn at a time."""
     requests = {
-        position: Request(opening_messages(item, method), item_seed(run_seed, item))
+        position: Request(opening_messages(item, method), item_seed(run_seed, item), item.id)
         for position, item in enumerate(items)
     }
     turns: dict[int, tuple[Response, ...]] = {}

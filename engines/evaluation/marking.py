@@ -49,8 +49,8 @@ def _read(kind: Kind, response: Response, item: Item, method: Method) -> tuple[S
     if response.finish in ("refused", "too_long", "absent"):
         return "unanswered", None, response.finish
     earlier = tuple(without_reasoning(turn.output or "") for turn in response.earlier)
-    reply = Reply(without_reasoning(response.output or ""), response.finish == "length", earlier)
-    value = kind.read(reply, item, method) if reply.text else Unread("empty")
+    reply = Reply(without_reasoning(response.output or ""), response.finish == "length", earlier, response.media)
+    value = kind.read(reply, item, method) if reply.text or reply.media else Unread("empty")
     if not isinstance(value, Unread):
         return "ok", value, ""
     if reply.is_cut:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from engines.answers.kind import Method, kind_name_of, kind_named
@@ -15,10 +14,10 @@ from engines.errors import InputError
 from engines.i18n import Bilingual, _
 from engines.models.interface import Traits
 from engines.scripts import language_of
-from engines.settings import Settings
+from engines.settings import Settings, for_task
 from engines.standards.catalogue import Task
 from engines.standards.deviations import Deviation
-from resources import RESOURCES
+from resources import merged_tables
 
 # A data set that has one of the first kind is asked wholly in that way; else the prompt would tell on the answer.
 _ASKED_ALIKE = {"choices": "choice"}
@@ -32,9 +31,7 @@ _LANGUAGE_NAMES = {
 
 @cache
 def _default_prompts() -> dict[str, Bilingual]:
-    files = sorted((RESOURCES / "prompts").glob("answers*.toml"))
-    tables = (msgspec.toml.decode(file.read_bytes(), type=dict[str, Bilingual]) for file in files)
-    return {kind: prompt for table in tables for kind, prompt in table.items()}
+    return merged_tables("prompts", Bilingual)
 
 
 def marking_method(
@@ -47,7 +44,7 @@ def marking_method(
     sample = dataset.items[:: max(1, len(dataset.items) // 500)]
     method = Method(
         task_id=task.id,
-        settings=settings,
+        settings=for_task(settings, task),
         kinds=tuple(name for name in task.answers if name in by_kind),
         input_language=language_of([item.input or references_of(item)[0] for item in sample]),
         reference_language=language_of([references_of(item)[0] for item in sample]),
@@ -131,7 +128,7 @@ def asking_method(
     templates = _templates(task, method)
     examples, found = _examples(task, dataset, items, settings, seed)
     settings = replace(
-        settings,
+        method.settings,
         max_new_tokens=settings.max_new_tokens or task.max_new_tokens,
         target_language=_target_language(method, templates),
     )

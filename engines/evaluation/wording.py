@@ -7,6 +7,7 @@ from engines.i18n import _
 from engines.metrics.bleu import tokeniser_name
 from engines.metrics.intervals import RESAMPLES, SEED
 from engines.metrics.metric import all_metrics
+from engines.standards.catalogue import find_task
 
 UNKNOWN = "—"
 
@@ -81,13 +82,17 @@ def metric_method(metric_id: str, method: Method) -> str:
         parts.append(f"case:mixed|tok:{tokeniser_name(method.reference_language)}|smooth:exp")
     if metric.interval == "wilson":
         parts.append(_("Wilson interval"))
+    elif metric.interval == "student":
+        parts.append(_("Student's t interval"))
     elif metric.interval == "bootstrap":
         parts.append(_("bootstrap, {count} resamples, seed {seed}", count=RESAMPLES, seed=SEED))
     return "; ".join(parts)
 
 
 def headline(result: Result | None) -> str:
-    if not result or not result.complete or not result.headline:
+    if not result or not result.complete:
         return UNKNOWN
+    if not result.headline or (find_task(result.task).metrics[0] == "mos" and "mos" not in result.metrics):
+        return _("Awaiting rating")
     metric_id, figure = result.headline
     return f"{metric_name(metric_id)} {number(metric_id, figure.value)}"

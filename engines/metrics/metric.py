@@ -6,18 +6,16 @@ The value, its interval, slices and live charts all come from giving the same it
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib import import_module
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.discovery import modules_of
+
 Array = NDArray[np.float64]
 Sums = Mapping[str, Array]  # each tally's weighted sum; "items" is the sum of the weights
 Estimator = Callable[[Array], Array]  # weights (resamples × items) to one value a resample; NaN if undefined
-
-# Each module lists its metrics in METRICS.
-_MODULES = ("proportions", "overlap")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +29,7 @@ class Metric:
     reweigh: Callable[[Sequence[Mapping[str, Any]]], Estimator] | None = (
         None  # for metrics that are no function of sums
     )
-    interval: Literal["wilson", "bootstrap", "none"] = "bootstrap"
+    interval: Literal["wilson", "bootstrap", "student", "none"] = "bootstrap"
     is_ratio: bool = True  # a fraction in JSON, a percentage on screen
     higher_is_better: bool = True
 
@@ -78,4 +76,4 @@ def mean_of(tally: str) -> Callable[[Sums], Array]:
 
 @cache
 def all_metrics() -> dict[str, Metric]:
-    return {metric.id: metric for name in _MODULES for metric in import_module(f"engines.metrics.{name}").METRICS}
+    return {metric.id: metric for module in modules_of("engines.metrics.definitions") for metric in module.METRICS}

@@ -1,17 +1,10 @@
-"""Metrics of how far a text overlaps its references."""
+"""Each segment's tallies for the overlap metrics that its task has."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from engines.i18n import N_
 from engines.metrics import bleu, rouge
-from engines.metrics.metric import Metric, mean_of
 from engines.scripts import TextLanguage
-
-METRICS = (
-    Metric(id="bleu", name=N_("BLEU"), clause="GB/T 45288.2 A.1.5", needs="bleu", formula=bleu.bleu),
-    Metric(id="rouge_l", name=N_("ROUGE-L"), clause="GB/T 45288.2 A.1.6", needs="rouge_l", formula=mean_of("rouge_l")),
-)
 
 _TALLIES: dict[str, Callable[[Sequence[str], Sequence[Sequence[str]], TextLanguage], Sequence[Any]]] = {
     "bleu": bleu.statistics,

@@ -24,6 +24,7 @@ class Request(Struct, frozen=True, gc=False):
 
     messages: tuple[Message, ...]
     seed: int = 0  # for sampling; differs by run and item
+    item_id: str = ""
 
 
 class Response(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -31,6 +32,7 @@ class Response(Struct, frozen=True, omit_defaults=True, gc=False):
 
     output: str | None = None
     finish: Finish = "stop"
+    media: tuple[Media, ...] = ()  # generated files
     reasoning: str = ""
     fault: str = ""
     seconds: float | None = None  # of the attempt that succeeded

@@ -1,5 +1,6 @@
 """Opening ONNX files."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ def open_session(path: Path) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # Errors arrive as exceptions.
+    options.intra_op_num_threads = int(os.environ.get("HENGJIAN_THREADS") or 0)  # 0 takes every core.
     try:
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no narrower class.

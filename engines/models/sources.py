@@ -20,11 +20,13 @@ class Driver(Protocol):
     def open_model(self, source: ModelSource) -> Model: ...
 
 
+IMPORTED = "imported"
 # Kind: its driver, imported when first needed, and its name on screen.
 KINDS = {
     "language": ("engines.models.language.driver", N_("Local language model")),
     "classifier": ("engines.models.classifier", N_("Local image classifier")),
     "chat": ("engines.models.chat", N_("Chat API")),
+    IMPORTED: ("", N_("Imported outputs")),  # replayed from the test's evidence
 }
 
 
@@ -34,6 +36,11 @@ def driver_of(source: ModelSource) -> Driver:
 
 def kind_name(source: ModelSource) -> str:
     return _(KINDS[source.kind][1])
+
+
+def imported_source(path: Path, name: str = "") -> ModelSource:
+    """`name` is that of the model which made the outputs."""
+    return ModelSource(kind=IMPORTED, name=name or path.stem, location=str(path.absolute()))
 
 
 def is_url(location: str) -> bool:
@@ -92,6 +99,8 @@ def _files_of(location: str) -> list[Path]:
     if Path(location).is_dir():
         files = (file for file in folder.rglob("*") if file.is_file())
         return [file for file in files if not any(part.startswith(".") for part in file.relative_to(folder).parts)]
+    if Path(location).suffix.lower() != ".onnx":
+        return [Path(location)]
     from engines.models.onnx_session import external_data_files
 
     return [Path(location), *external_data_files(Path(location)), *folder.glob("*config.json")]

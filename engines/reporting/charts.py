@@ -24,17 +24,18 @@ def _fitted(text: str, width: float) -> str:
     return text
 
 
-def interval_bars(bars: Sequence[tuple[str, Figure, str]]) -> Drawing:
-    """A bar from 0 to each ratio, with its interval as a whisker. Each is a label, a figure and its value in words."""
+def interval_bars(bars: Sequence[tuple[str, Figure, str]], scale: float | None) -> Drawing:
+    """A bar from 0 to each value, with its interval as a whisker. Each is a label, a figure and its value in words."""
     top = AXIS_HEIGHT + ROW_HEIGHT * len(bars)
     drawing = Drawing(TEXT_WIDTH, top + 6, initialFontName=REGULAR)
 
     def x(value: float) -> float:
-        return float(LABEL_WIDTH + value * (TEXT_WIDTH - LABEL_WIDTH - VALUE_WIDTH))
+        return float(LABEL_WIDTH + max(value, 0) / (scale or 1) * (TEXT_WIDTH - LABEL_WIDTH - VALUE_WIDTH))
 
-    for percent in range(0, 101, 20):
-        drawing.add(Line(x(percent / 100), AXIS_HEIGHT - 2, x(percent / 100), top, strokeColor=RULE, strokeWidth=0.4))
-        drawing.add(_text(x(percent / 100), 3, f"{percent}%", "middle", MUTED))
+    for step in range(6):
+        tick = step / 5 * (scale or 1)
+        drawing.add(Line(x(tick), AXIS_HEIGHT - 2, x(tick), top, strokeColor=RULE, strokeWidth=0.4))
+        drawing.add(_text(x(tick), 3, f"{tick:g}" if scale else f"{tick:.0%}", "middle", MUTED))
     for row, (label, figure, value) in enumerate(bars):
         middle = top - ROW_HEIGHT * (row + 0.5)
         drawing.add(_text(LABEL_WIDTH - 8, middle - 3, _fitted(label, LABEL_WIDTH - 10), "end"))

@@ -9,6 +9,7 @@ from engines.environment import Environment
 from engines.evaluation.result import Result
 from engines.i18n import Language
 from engines.models.interface import ModelIdentity
+from engines.reporting.blocks import Block
 
 
 class TestSection(Struct, frozen=True, kw_only=True):
@@ -37,3 +38,4 @@ class ReportContent(Struct, frozen=True, kw_only=True):
     chain_length: int
     chain_head: str
     tests: tuple[TestSection, ...]
+    chapters: dict[Language, list[Block]]

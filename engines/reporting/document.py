@@ -11,8 +11,9 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import BaseDocTemplate, Flowable, Frame, KeepTogether, PageBreak, PageTemplate
 
 from engines.evaluation import description, wording
-from engines.i18n import _, using_language
+from engines.i18n import _, current_language, using_language
 from engines.metrics.metric import all_metrics
+from engines.reporting import blocks
 from engines.reporting.charts import interval_bars
 from engines.reporting.content import ReportContent, TestSection
 from engines.reporting.typesetting import (
@@ -68,8 +69,7 @@ def _summary(content: ReportContent) -> Iterator[Flowable]:
                 bars.append((f"#{test.number} {name} · {model}", figure, value))
     header = [_("Test"), _("Task"), _("Model"), _("Metric"), _("Items"), _("Result"), _("95% interval")]
     yield grid(header, rows, (1.15, 3.9, 2.8, 2.6, 1.45, 1.5, 2.7), strong=5)
-    for start in range(0, len(bars), BARS_IN_A_CHART):
-        yield interval_bars(bars[start : start + BARS_IN_A_CHART])
+    yield from _block(blocks.Bars(bars))
     yield paragraph(
         _(
             "Each result is the mean of its runs. Intervals and whiskers show the uncertainty from the choice of "
@@ -118,6 +118,21 @@ def _test(test: TestSection) -> Iterator[Flowable]:
     yield KeepTogether([heading, grid(header, rows, (2.5, 4.1, 1.5, 2.7, 5.3), strong=2), details])
 
 
+def _block(block: blocks.Block) -> Iterator[Flowable]:
+    match block:
+        case blocks.Heading(text, level):
+            yield paragraph(text, "heading" if level == 1 else "subheading")
+        case blocks.Text(text, is_note):
+            yield paragraph(text, "note" if is_note else "body")
+        case blocks.Facts(rows):
+            yield facts(rows)
+        case blocks.Grid(header, cells, shares):
+            yield grid(header, cells, shares)
+        case blocks.Bars(bars, top):
+            for start in range(0, len(bars), BARS_IN_A_CHART):
+                yield interval_bars(bars[start : start + BARS_IN_A_CHART], top)
+
+
 def _story(content: ReportContent) -> Iterator[Flowable]:
     yield from _opening(content)
     yield from _summary(content)
@@ -134,6 +149,8 @@ def _story(content: ReportContent) -> Iterator[Flowable]:
     yield paragraph(_("Tests in detail"), "heading")
     for test in content.tests:
         yield from _test(test)
+    for block in content.chapters[current_language()]:
+        yield from _block(block)
     yield paragraph(_("— End of report —"), "note")
 
 

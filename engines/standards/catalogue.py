@@ -2,13 +2,14 @@
 
 import re
 from functools import cache
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from engines.errors import InputError
 from engines.i18n import Bilingual, _
-from resources import RESOURCES
+from resources import RESOURCES, merged_tables
 
 
 class Standard(Struct, frozen=True, forbid_unknown_fields=True):
@@ -27,6 +28,8 @@ class Standard(Struct, frozen=True, forbid_unknown_fields=True):
 class Ability(Struct, frozen=True, forbid_unknown_fields=True):
     letter: str
     name: Bilingual
+    level: Literal["", "shall", "should", "may"] = ""  # where the standard gives one
+    shown_by: str = ""  # the check by which a run can show it
 
 
 class Task(Struct, frozen=True, forbid_unknown_fields=True):
@@ -35,8 +38,11 @@ class Task(Struct, frozen=True, forbid_unknown_fields=True):
     alias: str
     name: Bilingual
     inputs: tuple[str, ...]  # what an item must have: text, image, audio, video
-    answers: tuple[str, ...]  # answer kinds; an item takes the first that fits it
+    answers: tuple[str, ...]  # answer kinds; an item takes the first that fits. With none, it cannot run yet.
     metrics: tuple[str, ...]  # the headline comes first
+    output: str = "text"  # or image, audio, video
+    rubric: str = ""  # for a task that people or judges score
+    options: tuple[str, ...] = ()  # from resources/options
     max_new_tokens: int = 512
     prompts: dict[str, Bilingual] = {}  # by answer kind, in place of resources/prompts
     abilities: tuple[Ability, ...] = ()
@@ -56,10 +62,10 @@ def _clause_order(task: Task) -> list[str]:
 
 @cache
 def all_tasks() -> tuple[Task, ...]:
-    tasks = []
+    standards, tasks = merged_tables("standards", Standard), []
     for path in (RESOURCES / "tasks").glob("*.toml"):
         content = msgspec.toml.decode(path.read_bytes())
-        tasks += [msgspec.convert({**row, "standard": content["standard"]}, Task) for row in content["task"]]
+        tasks += [msgspec.convert({**row, "standard": standards[content["standard"]]}, Task) for row in content["task"]]
     return tuple(sorted(tasks, key=_clause_order))
 
 

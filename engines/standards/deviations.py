@@ -2,23 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 from msgspec import Struct
 
 from engines.datasets.items import Item
-from engines.i18n import N_, _
+from engines.i18n import Bilingual
 from engines.standards.catalogue import Task
+from resources import merged_tables
 
-MESSAGES = {
-    "few_items": N_("Items tested: {count}. The standard asks for at least {needed}."),
-    "few_items_for_ability": N_("Items for the ability “{ability}”: {count}. The standard asks for at least {needed}."),
-    "small_pool": N_("Items in the data set: {count}. The standard asks for a pool of at least {needed}."),
-    "few_runs": N_("Runs: {count}. The standard asks for the mean of {needed}."),
-    "concurrent": N_("Up to {count} requests were sent together. The standard asks for one at a time."),
-    "examples_from_items": N_("The examples in the prompts are tested items. No item was its own example."),
-    "unknown_classes": N_("Items whose class the model does not have, counted as wrong: {count} ({names})."),
-    "failed_left_out": N_("Items left out because requests failed: {count}. Decided by {operator}: {reason}"),
-}
+
+@cache
+def _messages() -> dict[str, Bilingual]:
+    return merged_tables("deviations", Bilingual)
 
 
 class Deviation(Struct, frozen=True):
@@ -28,7 +24,7 @@ class Deviation(Struct, frozen=True):
 
     @property
     def message(self) -> str:
-        return _(MESSAGES[self.code], **self.facts)
+        return str(_messages()[self.code]).format(**self.facts)
 
     def __str__(self) -> str:
         return f"{self.message} [{self.clause}]" if self.clause else self.message

@@ -7,6 +7,7 @@ from app.testing.preparing import Order, prepare_test
 from engines.errors import InputError
 from engines.i18n import _
 from engines.models.interface import ModelSource
+from engines.models.sources import imported_source
 from engines.standards.catalogue import all_tasks
 from views.desk import Desk, Page
 from views.kit.fields import Choice, PathField, whole_number
@@ -19,8 +20,9 @@ from views.runs.settings_form import SettingsForm
 class RunPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.task = Choice((task.label, task) for task in all_tasks())
-        self.model: Choice[ModelSource] = Choice()
+        self.task = Choice((task.label, task) for task in all_tasks() if task.answers)
+        self.model: Choice[ModelSource | None] = Choice()
+        self.outputs = PathField(_("Outputs that were made elsewhere"), folders=True)
         self.data = PathField(_("Type a path, or drop it here"), folders=True)
         self.sample = whole_number(0, 10_000_000, 0, _("All items"))
         self.seed, self.runs = whole_number(0, 2**31 - 1, 0), whole_number(1, 100, 3)
@@ -33,11 +35,21 @@ class RunPage(Page):
         fields = form(
             (_("Task"), self.task),
             (_("Model"), holder(row(self.model, add_model, grow=self.model, spacing=6))),
+            (_("Outputs"), self.outputs),
             (_("Data"), self.data),
             (_("Items to draw"), self.sample),
             (_("Seed"), self.seed),
             (_("Runs"), self.runs),
         )
+
+        def show_fields_of_source() -> None:
+            is_imported = self.model.currentIndex() >= 0 and self.model.value() is None
+            fields.setRowVisible(self.outputs, is_imported)
+            fields.setRowVisible(self.runs, not is_imported)
+
+        self.model.currentIndexChanged.connect(show_fields_of_source)
+        self.task.currentIndexChanged.connect(lambda: self.settings.show_task(self.task.value()))
+        self.settings.show_task(self.task.value())
         sheet = scrolling(column(fields, self.again, self.more, self.settings, None))
         order = card(label(_("New test"), "heading"), sheet, self.form_notice, self.start_button, grow=sheet)
         order.setFixedWidth(460)
@@ -47,7 +59,9 @@ class RunPage(Page):
 
     def refresh(self) -> None:
         try:
-            self.model.offer((model.name, model) for model in registered_models())
+            self.model.offer(
+                [*((model.name, model) for model in registered_models()), (_("Outputs from a file…"), None)]
+            )
         except InputError as error:
             self.notice.error(str(error))
 
@@ -61,7 +75,7 @@ class RunPage(Page):
             order = Order(
                 task=self.task.value().id,
                 data=self.data.path(),
-                model=self.model.value(),
+                model=self.model.value() or imported_source(self.outputs.path()),
                 settings=self.settings.settings(),
                 runs=self.runs.value(),
                 sample=self.sample.value() or None,

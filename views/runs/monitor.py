@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
 from app.testing.live import LiveView
-from app.testing.records import Test
 from engines.i18n import _
 from views.desk import Desk
 from views.kit.widgets import Notice, button, card, column, label, row
@@ -21,12 +20,11 @@ class RunMonitor(QWidget):
         super().__init__()
         self._desk, self._runs = desk, desk.runs
         self.chart: CurveChart | None = None
-        self._charted: Test | None = None
+        self._charted: tuple[int, str] | None = None
         self._pace_from: tuple[float, int] | None = None
         self._title, self._counts, self._status = (
             label(role="heading", wrap=True),
-            label(role="muted"),
-            label(role="muted"),
+            label(role="muted", wrap=True), label(role="muted"),
         )
         self.bar, self.notice = QProgressBar(textVisible=False), Notice()
         self.pause_button = button(_("Pause"), self._runs.toggle_pause)
@@ -37,7 +35,7 @@ class RunMonitor(QWidget):
         self._stage = QStackedWidget()
         self._stage.addWidget(self._hint)
         heading = row(self._title, self.pause_button, self.stop_button, self.result_button, grow=self._title)
-        progress = column(self.bar, row(self._counts, None, self._status), spacing=6)
+        progress = column(self.bar, row(self._counts, self._status, grow=self._counts), spacing=6)
         self.setLayout(column(card(heading, progress, self.notice, self._stage, grow=self._stage)))
         self._runs.changed.connect(self._update)
         self._update()
@@ -86,7 +84,7 @@ class RunMonitor(QWidget):
     def _time_left(self, done: int, total: int) -> str:
         self._pace_from = self._pace_from or (time.monotonic(), done)
         elapsed, gained = time.monotonic() - self._pace_from[0], done - self._pace_from[1]
-        if elapsed < 3 or not gained:
+        if elapsed < 3 or gained < min(total / 5, 64):  # A batch finishes in bursts.
             return ""
         minutes, seconds = divmod(round((total - done) * elapsed / gained), 60)
         clock = f"{minutes}:{seconds:02}"
@@ -106,8 +104,9 @@ class RunMonitor(QWidget):
         if not self.chart:
             self.chart = CurveChart(_("The score so far"))
             self._stage.addWidget(self.chart)
-        if self._charted is not live.test:
-            self._charted, so_far = live.test, _("{metric} so far", metric=wording.metric_name(live.metric))
+        if self._charted != (live.test.number, live.metric):
+            self._charted = live.test.number, live.metric
+            so_far = _("{metric} so far", metric=wording.metric_name(live.metric))
             self.chart.reset(
                 _("Items scored"), so_far, live.test.item_count, is_ratio=all_metrics()[live.metric].is_ratio
             )

@@ -3,7 +3,9 @@
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
 from engines.i18n import _
+from engines.options import Option, all_options
 from engines.settings import Settings, changed_settings, parse_settings
+from engines.standards.catalogue import Task
 from views.kit.fields import Choice, PathField, line
 from views.kit.widgets import form
 
@@ -16,6 +18,14 @@ def _prompt_box(placeholder: str) -> QPlainTextEdit:
     return box
 
 
+def _option_field(option: Option) -> Field:
+    if not option.choices:
+        return line(str(option.hint or option.default))
+    field = Choice((str(title), value) for value, title in option.choices.items())
+    field.choose(str(option.default))
+    return field
+
+
 def _text_of(field: Field) -> str:
     if isinstance(field, QPlainTextEdit):
         return field.toPlainText()
@@ -26,7 +36,6 @@ class SettingsForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         defaults, by_name = Settings(), _("By its usual name")
-        matches = [(_("Equals the reference"), "exact"), (_("Contains the reference"), "contains")]
         rows: list[tuple[str, str, Field]] = [
             ("max_new_tokens", _("New tokens at most"), line(_("The task's default"))),
             ("shots", _("Examples in the prompt"), line("0")),
@@ -40,9 +49,9 @@ class SettingsForm(QWidget):
             ("target_language", _("Target language"), line(_("That of the references"))),
             ("temperature", _("Temperature"), line(_("0 (greedy)"))),
             ("top_p", _("Top-p"), line("1")),
-            ("match", _("A short answer"), Choice(matches)),
             ("input_column", _("Input column"), line(by_name)),
             ("reference_column", _("Reference column"), line(by_name)),
+            ("output_column", _("Output column"), line(by_name)),
             ("id_column", _("Id column"), line(by_name)),
             ("ability_column", _("Ability column"), line(by_name)),
             ("classes", _("List of classes"), PathField(_("From the data"))),
@@ -55,18 +64,27 @@ class SettingsForm(QWidget):
                 Choice((name, name) for name in ("max_tokens", "max_completion_tokens")),
             ),
         ]
+        rows[:0] = [(name, str(option.title), _option_field(option)) for name, option in all_options().items()]
         self.fields = {name: field for name, _title, field in rows}
-        self.setLayout(form(*((title, field) for _name, title, field in rows)))
+        self._form = form(*((title, field) for _name, title, field in rows))
+        self._unused = set(all_options())
+        self.setLayout(self._form)
+
+    def show_task(self, task: Task) -> None:
+        self._unused = set(all_options()) - set(task.options)
+        for name in all_options():
+            self._form.setRowVisible(self.fields[name], name not in self._unused)
 
     def settings(self) -> Settings:
-        return parse_settings({name: text for name, field in self.fields.items() if (text := _text_of(field)).strip()})
+        texts = {name: _text_of(field) for name, field in self.fields.items() if name not in self._unused}
+        return parse_settings({name: text for name, text in texts.items() if text.strip()})
 
     def show_settings(self, settings: Settings) -> None:
         changed = changed_settings(settings)
         for name, field in self.fields.items():
             text = str(changed.get(name, ""))
             if isinstance(field, Choice):
-                field.choose(getattr(settings, name))
+                field.choose(settings.option(name) if name in all_options() else getattr(settings, name))
             elif isinstance(field, QPlainTextEdit):
                 field.setPlainText(text)
             else:

@@ -36,7 +36,8 @@ def test_a_finished_run_is_shown_and_not_repeated(tmp_path, server, monkeypatch)
     assert len(server.requests) == 12
     assert hengjian_json(*command, "--again")["test"] == 2
     rescored = hengjian_json("score", *command[1:5], "--predictions", tmp_path / "answers.jsonl")
-    assert rescored["metrics"] == first["metrics"]
+    recorded = hengjian_json(*command[:5], *command[-2:], "--predictions", tmp_path / "answers.jsonl")
+    assert rescored["metrics"] == recorded["metrics"] == first["metrics"]
     assert not [file for file in tmp_path.rglob("*") if file.is_file() and b"very-secret" in file.read_bytes()]
 
 

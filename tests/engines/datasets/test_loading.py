@@ -12,6 +12,7 @@ from engines.datasets.media import open_image
 from engines.datasets.predictions import load_predictions
 from engines.datasets.sampling import draw
 from engines.errors import InputError
+from engines.models.interface import Response
 from engines.settings import Settings
 from engines.standards.catalogue import find_task
 from tests.support.files import write_sums
@@ -116,7 +117,9 @@ def test_too_many_rows_are_refused(tmp_path, monkeypatch):
 def test_predictions_are_joined_by_id_and_never_by_position(tmp_path):
     dataset, path = load(write_sums(tmp_path / "a.jsonl", 3)), tmp_path / "p.csv"
     path.write_text("id,output\nq2,two\nq0,zero\n")
-    assert load_predictions(path, dataset, Settings()) == [{"q2": "two", "q0": "zero"}]
+    assert load_predictions(path, dataset, find_task("maths"), Settings()) == [
+        {"q2": Response("two"), "q0": Response("zero")}
+    ]
     for content, cause in [
         ("id,output\nq9,x\n", "“q9” is not"),
         ("id,output\nq1,x\nq1,y\n", "second"),
@@ -124,14 +127,14 @@ def test_predictions_are_joined_by_id_and_never_by_position(tmp_path):
     ]:
         path.write_text(content)
         with pytest.raises(InputError, match=cause):
-            load_predictions(path, dataset, Settings())
+            load_predictions(path, dataset, find_task("maths"), Settings())
 
 
 def test_plain_text_must_have_as_many_lines(tmp_path):
     dataset = load(tmp_path / "ref.txt", "one\u2028line\n", "translation")
     (tmp_path / "out.txt").write_text("a\nb\nc\n")
     with pytest.raises(InputError, match=r"out.txt has 3, and .*ref.txt has 1"):
-        load_predictions(tmp_path / "out.txt", dataset, Settings())
+        load_predictions(tmp_path / "out.txt", dataset, find_task("maths"), Settings())
 
 
 def test_a_draw_depends_on_the_seed_and_not_on_the_order_of_rows():

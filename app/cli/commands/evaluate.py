@@ -73,7 +73,10 @@ def run(
     data: DataOption,
     model: Annotated[
         str, typer.Option(metavar="M", help=_("A folder, an .onnx file, a registered name or a base URL."))
-    ],
+    ] = "",
+    predictions: Annotated[
+        Path | None, typer.Option(metavar="PATH", help=_("Outputs made elsewhere, in place of a model."))
+    ] = None,
     folder: WorkspaceOption = None,
     model_name: Annotated[str, typer.Option(help=_("The model's name on its server, or in the report."))] = "",
     model_version: Annotated[str, typer.Option(help=_("The version that the client declares."))] = "",
@@ -84,19 +87,26 @@ def run(
     answers: AnswersOption = None,
     assignments: SetOption = None,
 ) -> None:
+    from app.cli.commands.tests import show_test
     from app.cli.results import progress_display
-    from app.cli.tests import show_test
     from app.models.registry import resolve_model
     from app.testing.outcomes import standing_of
     from app.testing.preparing import Order, prepare_test
     from app.testing.running import run_test
     from app.work.worker import Worker
+    from engines.models.sources import imported_source
     from engines.standards.catalogue import find_task
 
-    _refuse_to_overwrite(answers, data)
+    _refuse_to_overwrite(answers, data, predictions or data)
+    if bool(model) == bool(predictions):
+        raise InputError(_("Give either --model or --predictions."))
     settings, task = settings_from(assignments), find_task(task).id
     with Worker() as worker:
-        source = resolve_model(worker, model, model_name, model_version)
+        source = (
+            imported_source(predictions, model_name)
+            if predictions
+            else resolve_model(worker, model, model_name, model_version)
+        )
         order = Order(
             task=task, data=data, model=source, settings=settings, runs=runs, sample=sample, seed=seed, again=again
         )

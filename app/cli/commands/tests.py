@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.evaluate import AnswersOption
+from app.cli.commands.evaluate import AnswersOption
 from app.cli.session import NEGATIVE_FINDING, WorkspaceOption, columns, open_workspace, show, tell
 from engines.i18n import _
 
