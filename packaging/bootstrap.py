@@ -62,6 +62,8 @@ def install_python_packages(testing: bool) -> None:
     run(sys.executable, "-m", "venv", VENV)
     project = ".[convert,test]" if testing else "."
     run(PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--constraint", LOCK, "--editable", project)
+    if testing:  # An oracle that asks for OpenCV's GUI build, which would break Qt.
+        run(PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--no-deps", "trackeval==1.3.0")
     run(
         PROGRAMS / "python", "-m", "compileall", "-q", "main.py", "app", "engines", "views", "models_local", "resources"
     )

@@ -24,7 +24,8 @@ class RunMonitor(QWidget):
         self._pace_from: tuple[float, int] | None = None
         self._title, self._counts, self._status = (
             label(role="heading", wrap=True),
-            label(role="muted", wrap=True), label(role="muted"),
+            label(role="muted", wrap=True),
+            label(role="muted"),
         )
         self.bar, self.notice = QProgressBar(textVisible=False), Notice()
         self.pause_button = button(_("Pause"), self._runs.toggle_pause)
