@@ -22,8 +22,11 @@ from views.qt_language import translate_qt
 
 # A page's name, its title and its icon. views/pages/<name>.py has its class as PAGE.
 PAGES = (
+    ("commissions", N_("Commissions"), "clipboard-text-outline"),
     ("models", N_("Models"), "cube-outline"),
+    ("data", N_("Data"), "database-outline"),
     ("run", N_("Run"), "play-circle-outline"),
+    ("rating", N_("Rating"), "account-star-outline"),
     ("results", N_("Results"), "chart-bar"),
     ("reports", N_("Reports"), "file-certificate-outline"),
 )

@@ -62,6 +62,7 @@ class Table(QTableView, Generic[T]):
         self.setSelectionMode(modes.MultiSelection if many else modes.SingleSelection)
         self.setShowGrid(False)
         self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)

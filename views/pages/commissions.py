@@ -1,0 +1,5 @@
+"""Commissions."""
+
+from views.desk import Page
+
+PAGE = Page

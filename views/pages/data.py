@@ -1,0 +1,5 @@
+"""Data."""
+
+from views.desk import Page
+
+PAGE = Page

@@ -1,0 +1,5 @@
+"""Rating."""
+
+from views.desk import Page
+
+PAGE = Page
