@@ -36,6 +36,7 @@ class Test(Record, frozen=True, kw_only=True):
     method: Method
     deviations: tuple[Deviation, ...]
     outputs: tuple[str, ...] = ()  # for imported outputs, the evidence file of each run's
+    position: int = 0  # among the tasks of its plan, if a plan is its parent
 
     def seed_of_run(self, run: int) -> int:
         return self.seed + run

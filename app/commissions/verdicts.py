@@ -1,0 +1,59 @@
+"""Each test's results against the limits that its plan agreed."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from app.commissions.lookup import plan_of_test
+from app.record.workspace import Workspace
+from app.testing.outcomes import Standing
+from engines.evaluation.result import Figure
+from engines.standards.decisions import Decision, DecisionRule, Limit, decide
+
+
+class Verdict(Struct, frozen=True):
+    limit: Limit
+    rule: DecisionRule
+    figure: Figure | None
+    decision: Decision  # DECISION_NAMES has its words
+
+
+def limit_text(limit: Limit) -> str:
+    """Such as "≥ 60%". It is never rounded."""
+    from engines.metrics.metric import all_metrics
+
+    metric = all_metrics()[limit.metric]
+
+    def written(value: float) -> str:
+        return f"{value * 100:.10g}%" if metric.is_ratio else f"{value:.10g}"
+
+    band = "" if limit.band is None else f" (±{written(limit.band)})"
+    return f"{'≥' if metric.higher_is_better else '≤'} {written(limit.value)}{band}"
+
+
+def judged(standing: Standing, limits: Iterable[Limit], rule: DecisionRule) -> list[Verdict]:
+    from engines.metrics.metric import all_metrics
+
+    result = standing.result
+    figures = result.metrics if result and result.complete else {}
+    verdicts = []
+    for limit in limits if rule != "none" else ():
+        figure, metric = figures.get(limit.metric), all_metrics()[limit.metric]
+        decision = decide(figure, limit, rule, higher_is_better=metric.higher_is_better)
+        verdicts.append(Verdict(limit, rule, figure, decision))
+    return verdicts
+
+
+def verdicts_of(workspace: Workspace, standing: Standing) -> list[Verdict]:
+    """One for each limit. A test outside a plan has none."""
+    if not (plan := plan_of_test(workspace, standing.test)):
+        return []
+    terms = plan.value.terms
+    return judged(standing, terms.tasks[standing.test.value.position].limits, terms.decision_rule)
+
+
+def overall(verdicts: Iterable[Verdict]) -> Decision | None:
+    """The worst of them; None where there are no limits."""
+    decisions = {verdict.decision for verdict in verdicts}
+    worst_first: tuple[Decision, ...] = ("fail", "pending", "inconclusive", "pass")
+    return next((decision for decision in worst_first if decision in decisions), None)
