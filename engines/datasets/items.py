@@ -31,6 +31,8 @@ class DataSet(Struct, frozen=True):
     source: str
     items: tuple[Item, ...]
     classes: tuple[str, ...] = ()  # in the order of their numbers, where the data lists them
+    is_synthetic: bool = False
+    columns: dict[str, str] = {}  # for a table, the column that had each role
 
     def locate(self, item: Item) -> str:
         return _("{path}, item {id}", path=self.source, id=item.id)

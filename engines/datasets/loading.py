@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from engines.datasets import plain_text
 from engines.datasets.items import DataSet, Item, Media, as_text
 from engines.datasets.media import media_kind_of
+from engines.datasets.starters.suites import suite_named
 from engines.datasets.table_items import chosen_columns, items_of_table
 from engines.datasets.tables import TABLE_SUFFIXES, delimited_table, likeliest_delimiter, read_table
 from engines.discovery import modules_of
@@ -124,6 +125,8 @@ def load_dataset(path: Path, task: Task, settings: Settings) -> DataSet:
     if not task.answers:
         raise InputError(_("The task “{task}” cannot be run yet.", task=task.label))
     if not path.exists():
+        if suite := suite_named(path.name):
+            return suite.generate()
         raise InputError(_("{path}: there is no such file or folder.", path=path))
     native = [
         module.read_dataset for module in modules_of("engines.datasets.formats") if hasattr(module, "read_dataset")

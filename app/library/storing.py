@@ -1,0 +1,69 @@
+"""Putting a data set into the library: a worker stores its files, and then the record takes it in."""
+
+from collections import Counter
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from app.library.records import DataVersion, Provenance
+from app.record.records import Stored
+from app.record.workspace import Workspace
+from engines.datasets.coverage import tag_coverage
+from engines.datasets.duplicates import duplicate_groups, is_conflicting
+from engines.datasets.items import DataSet, Item
+from engines.evidence import EvidenceStore, media_hashes
+
+
+class Kept(Struct, frozen=True):
+    """A data set whose files are stored, and which is not in the record yet. It is small enough to leave a worker."""
+
+    version: DataVersion
+    evidence: list[str]
+
+
+def default_name(path: Path) -> str:
+    """With its folder, since so many files are called `test.jsonl`."""
+    return "/".join(path.absolute().parts[-2:]) if path.is_file() else path.absolute().name
+
+
+def store_dataset(
+    store: EvidenceStore, dataset: DataSet, task_id: str = "", name: str = "", *, is_synthetic: bool = False
+) -> tuple[Kept, list[Item]]:
+    """For a worker. Also returns the items, pointing at the stored copies of their media."""
+    items = store.put_media(dataset.items)
+    repeated = duplicate_groups(items)
+    version = DataVersion(
+        name=name or default_name(Path(dataset.source)),
+        sha256=store.put_items(items),
+        size=len(items),
+        classes=dataset.classes,
+        is_synthetic=is_synthetic or dataset.is_synthetic,
+        task=task_id,
+        read_from=dataset.source,
+        columns=dataset.columns,
+        abilities=dict(Counter(item.ability for item in items)),
+        tags=tag_coverage(items),
+        duplicates=sum(len(group) - 1 for group in repeated),
+        conflicts=sum(map(is_conflicting, repeated)),
+    )
+    return Kept(version, [version.sha256, *media_hashes(items)]), items
+
+
+def same_content(workspace: Workspace, version: DataVersion) -> Stored[DataVersion] | None:
+    def content(each: DataVersion) -> object:
+        return each.sha256, each.classes, each.is_synthetic
+
+    return next((stored for stored in workspace.all(DataVersion) if content(stored.value) == content(version)), None)
+
+
+def record_data(workspace: Workspace, kept: Kept, provenance: Provenance | None = None) -> Stored[DataVersion]:
+    """Content that the library has already, under any name, keeps its record."""
+    with workspace.change("add data set") as change:
+        change.add_evidence(kept.evidence)
+        earlier = sum(stored.value.name == kept.version.name for stored in workspace.all(DataVersion))
+        data = same_content(workspace, kept.version) or change.add(replace(kept.version, version=earlier + 1))
+        standing = workspace.latest(Provenance, data.id)
+        if provenance and provenance != (standing.value if standing else Provenance()):
+            change.add(provenance, data.id)
+        return data

@@ -1,0 +1,73 @@
+"""The starter suites: items generated from a seed, whose answers are right by construction.
+
+Wherever a data path is taken, `starter:maths-zh` names one, and `starter:maths-zh-seed7` the same with another seed.
+"""
+
+import random
+import re
+from importlib import import_module
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engines.datasets.items import DataSet, Item
+from engines.errors import InputError
+from engines.i18n import LANGUAGE_NAMES, Bilingual, Language, _
+
+PREFIX = "starter:"
+ITEMS_AN_ABILITY = 200
+
+
+class Subject(Struct, frozen=True):
+    """Its module has MAKERS: for each ability's letter, a function of (Random, Language) that gives an Item."""
+
+    key: str
+    task: str
+    title: Bilingual
+
+
+SUBJECTS = (Subject("maths", "45288.2/5.1.4", Bilingual("算术与应用题", "Arithmetic and word problems")),)
+
+
+class Suite(Struct, frozen=True):
+    subject: Subject
+    language: Language
+    seed: int = 0
+
+    @property
+    def name(self) -> str:
+        return f"{PREFIX}{self.subject.key}-{self.language}" + (f"-seed{self.seed}" if self.seed else "")
+
+    @property
+    def task(self) -> str:
+        return self.subject.task
+
+    @property
+    def title(self) -> str:
+        return _("{title} ({language}, synthetic)", title=self.subject.title, language=LANGUAGE_NAMES[self.language])
+
+    def generate(self) -> DataSet:
+        makers = import_module(f"engines.datasets.starters.{self.subject.key.replace('-', '_')}").MAKERS
+        items: dict[str, Item] = {}
+        for letter, make in makers.items():
+            chance, wanted = random.Random(f"{self.name}:{letter}"), len(items) + ITEMS_AN_ABILITY
+            while len(items) < wanted:
+                item = make(chance, self.language)
+                items.setdefault(item.input, replace(item, id=f"synthetic-{len(items) + 1:04}", ability=letter))
+        return DataSet(self.name, tuple(items.values()), is_synthetic=True)
+
+
+def all_suites(seed: int = 0) -> list[Suite]:
+    return [Suite(subject, language, seed) for subject in SUBJECTS for language in LANGUAGE_NAMES]
+
+
+def suite_named(name: str) -> Suite | None:
+    """None for a name that does not begin with `starter:`."""
+    if not name.lower().startswith(PREFIX):
+        return None
+    seed = re.search(r"-seed([0-9]{1,18})$", name.lower())
+    for suite in all_suites(int(seed[1]) if seed else 0):
+        if suite.name == name.lower().removesuffix("-seed0"):
+            return suite
+    known = ", ".join(suite.name for suite in all_suites())
+    raise InputError(_("There is no starter suite “{name}”. The suites are: {known}.", name=name, known=known))
