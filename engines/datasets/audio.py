@@ -1,0 +1,91 @@
+"""Reading sound, from an audio file or a video's sound track, as a model needs it."""
+
+import io
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from numpy.typing import NDArray
+
+from engines.datasets.items import Media
+from engines.errors import InputError
+from engines.i18n import _
+
+MAX_MINUTES = 60
+MAX_RATE = 192_000
+_BLOCK_FRAMES = 1 << 18
+_FFMPEG_SECONDS = 300
+# A file named .m4a can be a playlist, which FFmpeg would follow to other files or to the network.
+_LOCAL_ONLY = ("-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,aac,amr,ogg")
+_AS_FLOAT_WAV = ("-c:a", "pcm_f32le", "-rf64", "auto")
+
+Samples = NDArray[np.float32]
+
+
+def _mono(sound: soundfile.SoundFile) -> tuple[Samples, int]:
+    if sound.samplerate > MAX_RATE:
+        raise ValueError(_("over the limit of {limit} kHz", limit=MAX_RATE // 1000))
+    if sound.frames > MAX_MINUTES * 60 * sound.samplerate:
+        raise ValueError(_("over the limit of {limit} minutes", limit=MAX_MINUTES))
+    samples, filled = np.empty(sound.frames, np.float32), 0
+    while len(block := sound.read(_BLOCK_FRAMES, "float32", always_2d=True)):
+        samples[filled : filled + len(block)] = block.mean(axis=1)
+        filled += len(block)
+    if not filled:
+        raise ValueError(_("it holds no sound"))
+    if not np.isfinite(samples[:filled]).all():
+        raise ValueError(_("its values have no known scale"))
+    return samples[:filled], sound.samplerate
+
+
+def _through_ffmpeg(path: str) -> tuple[Samples, int]:
+    if not (program := shutil.which("ffmpeg")):
+        raise ValueError(_("only WAV, FLAC, Ogg and MP3 are read without the program ffmpeg"))
+    source = [*_LOCAL_ONLY, "-i", f"file:{Path(path).absolute()}", "-map", "0:a:0", "-t", str(MAX_MINUTES * 60 + 1)]
+    with tempfile.TemporaryDirectory() as scratch:
+        decoded = Path(scratch, "sound.wav")
+        command = [program, "-nostdin", "-v", "error", "-xerror", *source, *_AS_FLOAT_WAV, f"file:{decoded}"]
+        done = subprocess.run(command, capture_output=True, timeout=_FFMPEG_SECONDS, check=False)
+        if b"matches no streams" in done.stderr:
+            raise ValueError(_("it has no sound track"))
+        if done.returncode:
+            raise ValueError(_("it is damaged, or in no known format"))
+        with soundfile.SoundFile(decoded) as sound:
+            return _mono(sound)
+
+
+def _decoded(path: str) -> tuple[Samples, int]:
+    """The format is told from the content, since evidence files have no suffix."""
+    with Path(path).open("rb") as file:
+        try:
+            sound = soundfile.SoundFile(os.dup(file.fileno()))
+        except soundfile.LibsndfileError:
+            return _through_ffmpeg(path)
+        with sound:
+            return _mono(sound)
+
+
+def read_audio(media: Media, rate: int) -> Samples:
+    """The mean of the channels at `rate` samples a second; full scale is 1."""
+    try:
+        samples, found_rate = _decoded(media.path)
+    except (OSError, ValueError, soundfile.SoundFileError, subprocess.TimeoutExpired) as error:
+        cause = getattr(error, "strerror", "") or getattr(error, "error_string", "") or error
+        raise InputError(_("{path}: the sound cannot be read ({cause}).", path=media.name, cause=cause)) from None
+    if found_rate == rate:
+        return samples
+    from scipy.signal import resample_poly
+
+    return np.asarray(resample_poly(samples, rate, found_rate), np.float32)
+
+
+def as_wav(media: Media, rate: int = 16000) -> bytes:
+    """A mono 16-bit WAV file, which every speech service takes."""
+    levels = np.rint(read_audio(media, rate) * 32768).clip(-32768, 32767).astype(np.int16)
+    file = io.BytesIO()
+    soundfile.write(file, levels, rate, format="WAV")
+    return file.getvalue()
