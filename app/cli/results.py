@@ -40,6 +40,7 @@ def result_lines(result: Result) -> list[str]:
         f"{find_task(result.task).label} · {_('Items')} {result.items}",
         *columns([[_("Metric"), _("Result"), _("95% interval"), _("Each run")], *rows]),
         wording.counts_line(result.counts),
+        *wording.totals_lines(result),
         *([f"{_('Latency')}: {wording.latency_line(result.latency)}"] if result.latency else []),
         *wording.warnings_of(result),
         *(f"{_('Deviation')}: {deviation}" for deviation in result.deviations),

@@ -39,4 +39,4 @@ def score_outputs(
     deviations = [*shortfalls(task, items, len(dataset.items), len(runs)), *deviations]
     if answers_file:
         write_answers(answers_file, method, items, rows)
-    return summarise(task, runs, deviations)
+    return summarise(method.task, runs, deviations)

@@ -12,6 +12,7 @@ class Figure(Struct, frozen=True):
     low: float | None = None
     high: float | None = None
     runs: tuple[float | None, ...] = ()
+    coverage: float = 1.0  # the share of the items for which it is defined. Below 1, it gets no verdict.
 
 
 class Latency(Struct, frozen=True):
@@ -23,6 +24,7 @@ class Latency(Struct, frozen=True):
     p90: float
     p99: float
     first_token_p50: float | None = None
+    throughput: float | None = None  # requests a second
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -35,6 +37,9 @@ class Result(Struct, frozen=True, kw_only=True):
     pending: int = 0  # requests not yet made
     causes: dict[str, int] = {}  # of the unanswered
     latency: Latency | None = None
+    totals: dict[str, int] = {}  # the counts behind the figures, over all runs
+    foreign_classes: tuple[str, ...] = ()  # in the outputs, and not in the data
+    is_rated: bool = False  # Its headline is an opinion score.
 
     @property
     def headline(self) -> tuple[str, Figure] | None:

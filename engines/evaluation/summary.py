@@ -12,12 +12,14 @@ from engines.answers.kind import Tallies
 from engines.evaluation.marking import STATUS_NAMES, Answer
 from engines.evaluation.result import Figure, Latency, Result
 from engines.metrics.intervals import bootstrap, wilson
-from engines.metrics.metric import Estimator, Metric, all_metrics
+from engines.metrics.metric import Estimator, Metric, Rows, all_metrics, fields_of
 from engines.standards.catalogue import Task
 from engines.standards.deviations import Deviation
 
 Runs = Sequence[Sequence[Answer | None]]  # by run, then item; None where it has not been asked
 Timing = tuple[float, float | None]  # seconds to the end, and to the first token
+
+FOREIGN_CLASSES_NAMED = 8
 
 
 def _point(estimate: Estimator, count: int) -> float | None:
@@ -31,25 +33,40 @@ def value_of(metric: Metric, tallies: Sequence[Tallies]) -> float | None:
     return _point(metric.estimator(applicable), len(applicable)) if applicable else None
 
 
+def _applicable(metric: Metric, runs: Sequence[Sequence[Tallies]]) -> list[Rows]:
+    """Each run's rows that feed the metric. Runs with equal tallies are one object, and so share their work."""
+    if metric.across_runs:
+        runs = [[metric.across_runs(column) for column in zip(*runs, strict=True)]]
+    kept = [column for column in zip(*runs, strict=True) if all(metric.needs in row for row in column)]
+    selected = [Rows([column[run] for column in kept]) for run in range(len(runs))]
+    return [selected[selected.index(rows)] for rows in selected]
+
+
 def figures(metrics: Sequence[Metric], runs: Sequence[Sequence[Tallies]]) -> dict[str, Figure]:
     """GB/T 45288.2 6.5: the result is the mean of the runs' values. Metrics that no item feeds are left out."""
     found: dict[str, Figure] = {}
     to_resample: dict[int, dict[str, list[Estimator]]] = {}
+    selections: dict[tuple[str, object], list[Rows]] = {}
     for metric in metrics:
-        rows = [row for row in range(len(runs[0])) if all(metric.needs in run[row] for run in runs)]
-        if not rows or (metric.shown_if and not any(metric.shown_if in row for run in runs for row in run)):
+        name, key = metric.reported_id, (metric.needs, metric.across_runs)
+        selected = selections[key] = selections.get(key) or _applicable(metric, runs)
+        count = len(selected[0])
+        is_shown = not metric.shown_if or any(metric.shown_if in row for run in runs for row in run)
+        if not count or not is_shown or name in found:
             continue
-        estimators = [metric.estimator([run[row] for row in rows]) for run in runs]
-        values = tuple(_point(estimate, len(rows)) for estimate in estimators)
+        estimators = [metric.estimator(rows) for rows in selected]
+        values = tuple(_point(estimate, count) for estimate in estimators)
         known = [value for value in values if value is not None]
+        coverage = min(fmean(row[metric.covered] for row in rows) for rows in selected) if metric.covered else 1.0
         if len(known) < len(values):
-            found[metric.id] = Figure(runs=values)
+            found[name] = Figure(runs=values, coverage=coverage)
             continue
+        are_alike = all(rows is selected[0] for rows in selected)
         mean = known[0] if len(set(known)) == 1 else fmean(known)
-        low, high = wilson(mean, len(rows)) if metric.interval == "wilson" else (None, None)
-        found[metric.id] = Figure(mean, low, high, values)
+        low, high = wilson(mean, count) if metric.interval == "wilson" else (None, None)
+        found[name] = Figure(mean, low, high, () if metric.across_runs else values, coverage)
         if metric.interval == "bootstrap":
-            to_resample.setdefault(len(rows), {})[metric.id] = estimators
+            to_resample.setdefault(count, {})[name] = estimators[:1] if are_alike else estimators
     for count, group in to_resample.items():  # Drawing the resamples is the costly part, so metrics share them.
         for metric_id, limits in zip(group, bootstrap(list(group.values()), count), strict=True):
             if limits:
@@ -63,9 +80,14 @@ def latency_of(timings: Sequence[Timing]) -> Latency | None:
     seconds = [total for total, _first in timings]
     first_tokens = [first for _total, first in timings if first is not None]
     p50, p90, p99 = np.percentile(seconds, [50, 90, 99]).tolist()
-    return Latency(
-        len(seconds), fmean(seconds), p50, p90, p99, float(np.median(first_tokens)) if first_tokens else None
-    )
+    mean, first_token = fmean(seconds), float(np.median(first_tokens)) if first_tokens else None
+    return Latency(len(seconds), mean, p50, p90, p99, first_token, 1 / mean if mean else None)
+
+
+def _totals(metrics: Sequence[Metric], tallies: Sequence[Tallies]) -> dict[str, int]:
+    names = dict.fromkeys(name for metric in metrics for name in fields_of(metric.totals + metric.caution))
+    columns = {name: [row[name] for row in tallies if name in row] for name in names}
+    return {name: int(sum(column)) for name, column in columns.items() if column}
 
 
 def summarise(
@@ -86,10 +108,15 @@ def summarise(
         if all(answer and answer.status != "failed" for answer in column)
     ]
     complete = bool(scored) and not pending and (leave_out_failed or not counts["failed"])
+    wanted, latency = [all_metrics()[name] for name in task.metrics], latency_of(timings)
+    tallies = [row for column in scored for row in column] if complete else []
     if complete:
-        metrics = figures([all_metrics()[name] for name in task.metrics], list(zip(*scored, strict=True)))
+        metrics = figures(wanted, list(zip(*scored, strict=True)))
     else:
-        metrics = {name: Figure(runs=(None,) * len(runs)) for name in task.metrics[:1]}
+        metrics = {metric.reported_id: Figure(runs=(None,) * len(runs)) for metric in wanted[:1]}
+    if complete and "response_time" in task.metrics:
+        metrics["response_time"] = Figure(latency.mean if latency else None)
+    foreign = Counter(name for row in tallies for name in row.get("foreign_classes", ()))
     return Result(
         task=task.id,
         items=len(runs[0]),
@@ -99,5 +126,8 @@ def summarise(
         complete=complete,
         pending=pending,
         causes=dict(Counter(answer.cause for answer in answers if answer.cause)),
-        latency=latency_of(timings),
+        latency=latency,
+        totals=_totals(wanted, tallies),
+        foreign_classes=tuple(name for name, _count in foreign.most_common(FOREIGN_CLASSES_NAMED)),
+        is_rated=task.metrics[0] == "mos",
     )

@@ -11,7 +11,7 @@ from engines.metrics.metric import Array, Estimator
 RESAMPLES = 1000
 SEED = 45288
 _Z = NormalDist().inv_cdf(0.975)
-_CELLS_AT_ONCE = 2_000_000
+_CELLS_AT_ONCE = 5_000_000
 
 
 def wilson(share: float, count: int) -> tuple[float, float]:

@@ -46,6 +46,7 @@ class Task(Struct, frozen=True, forbid_unknown_fields=True):
     max_new_tokens: int = 512
     prompts: dict[str, Bilingual] = {}  # by answer kind, in place of resources/prompts
     abilities: tuple[Ability, ...] = ()
+    hides_images: bool = False  # Its images show faces, so no report or export has them.
 
     @property
     def id(self) -> str:

@@ -46,7 +46,6 @@ class Scene(Struct, frozen=True, omit_defaults=True, gc=False):
 
     objects: tuple[Region, ...]
     size: Size | None = None
-    sigmas: tuple[Length, ...] = ()  # COCO's keypoint constants, where they are not the human skeleton's
     frame_rate: float | None = None
 
 
