@@ -1,6 +1,5 @@
 """Fetching a model from the hub, and converting safetensors weights to ONNX. Both happen only on request."""
 
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,7 @@ from engines.files import read_structured
 from engines.i18n import _
 
 _DESCRIPTIONS = ["*.json", "*.jinja", "*.txt", "*.model"]
+_IMAGE_HEADS = ("ForImageClassification", "ForObjectDetection", "ForSemanticSegmentation")
 
 
 def _keep_progress_bars_local() -> None:
@@ -67,24 +67,10 @@ def _convert_language_model(folder: Path, target: Path, precision: str) -> None:
         raise RuntimeError(done.stderr.strip().rpartition("\n")[2])
 
 
-def _convert_classifier(folder: Path, target: Path) -> None:
-    import torch
-    from PIL import Image
-    from transformers import AutoModelForImageClassification
+def _convert_image_model(folder: Path, target: Path) -> None:
+    from engines.models.exporting import export
 
-    from engines.models.preprocessing import read_preprocessing, to_pixels
-
-    example = torch.from_numpy(to_pixels(Image.new("RGB", (64, 64)), read_preprocessing(folder))[None])
-    model = AutoModelForImageClassification.from_pretrained(folder, use_safetensors=True, trust_remote_code=False)
-    program = torch.onnx.export(
-        model.eval(), (example,), input_names=["pixel_values"], output_names=["logits"], verbose=False
-    )
-    for node in program.model.graph:
-        node.metadata_props.clear()  # Stack traces would put this machine's paths into the model's hash.
-    target.mkdir()
-    program.save(target / "model.onnx")
-    for name in ("config.json", "preprocessor_config.json"):
-        shutil.copyfile(folder / name, target / name)
+    export(folder, target)
 
 
 def convert(folder: Path, target: Path, precision: str) -> None:
@@ -93,14 +79,14 @@ def convert(folder: Path, target: Path, precision: str) -> None:
     _keep_progress_bars_local()
     architectures = " ".join(read_structured(folder / "config.json", dict[str, Any]).get("architectures") or [])
     is_language_model = "ForCausalLM" in architectures
-    if not is_language_model and "ForImageClassification" not in architectures:
+    if not is_language_model and not any(head in architectures for head in _IMAGE_HEADS):
         raise InputError(_("{path}: a “{name}” model cannot be converted.", path=folder, name=architectures))
     try:
         if is_language_model:
             _convert_language_model(folder, target, precision)
         else:
             with warnings.catch_warnings(action="ignore", category=FutureWarning):  # torch's, about its own code
-                _convert_classifier(folder, target)
+                _convert_image_model(folder, target)
     except InputError:
         raise
     except Exception as error:  # Exporters fail in many ways.

@@ -10,6 +10,9 @@ from engines.i18n import _
 ELEMENT_TYPES = {
     "tensor(float)": "float32",
     "tensor(float16)": "float16",
+    "tensor(double)": "float64",
+    "tensor(uint8)": "uint8",
+    "tensor(bool)": "bool",
     "tensor(int32)": "int32",
     "tensor(int64)": "int64",
 }
@@ -38,14 +41,19 @@ def runtime_of(session: Any) -> dict[str, str]:
     return {"onnxruntime": onnxruntime.__version__, "execution_provider": session.get_providers()[0]}
 
 
-def external_data_files(path: Path) -> list[Path]:
-    """The weight files that an ONNX file refers to."""
+def read_graph(path: Path) -> Any:
+    """The ONNX file's own content, without running it or reading the weight files that it refers to."""
     import onnx
 
     try:
-        graph = onnx.load(path, format="protobuf", load_external_data=False).graph
+        return onnx.load(path, format="protobuf", load_external_data=False)
     except Exception as error:
         raise _unloadable(path, error) from None
+
+
+def external_data_files(path: Path) -> list[Path]:
+    """The weight files that an ONNX file refers to."""
+    graph = read_graph(path).graph
     names = {entry.value for tensor in graph.initializer for entry in tensor.external_data if entry.key == "location"}
     files = [path.parent / name for name in sorted(names)]
     if outside := [name for name in names if Path(name).is_absolute() or ".." in Path(name).parts]:

@@ -20,11 +20,11 @@ class Driver(Protocol):
     def open_model(self, source: ModelSource) -> Model: ...
 
 
-IMPORTED = "imported"
+IMPORTED, DESCRIBED = "imported", "described"
 # Kind: its driver, imported when first needed, and its name on screen.
 KINDS = {
     "language": ("engines.models.language.driver", N_("Local language model")),
-    "classifier": ("engines.models.classifier", N_("Local image classifier")),
+    DESCRIBED: ("engines.models.described.driver", N_("Local vision model")),
     "chat": ("engines.models.chat", N_("Chat API")),
     IMPORTED: ("", N_("Imported outputs")),  # replayed from the test's evidence
 }
@@ -83,15 +83,11 @@ def local_source(path: Path) -> ModelSource:
     name = folder.name if path.is_dir() or path.stem == "model" else path.stem
     if (folder / "genai_config.json").is_file():
         return ModelSource(kind="language", name=name, location=str(folder))
-    if (folder / "preprocessor_config.json").is_file():
-        return ModelSource(kind="classifier", name=name, location=str(path))
-    raise InputError(
-        _(
-            "{path}: the model's description is missing. A language model has genai_config.json in its folder; "
-            "an image classifier has config.json and preprocessor_config.json.",
-            path=path,
-        )
-    )
+    if not (folder / "preprocessor_config.json").is_file():  # That is enough, and quicker to tell.
+        from engines.models.described.finding import description_of
+
+        description_of(onnx_file_of(str(path)))
+    return ModelSource(kind=DESCRIBED, name=name, location=str(path))
 
 
 def _files_of(location: str) -> list[Path]:
@@ -101,9 +97,11 @@ def _files_of(location: str) -> list[Path]:
         return [file for file in files if not any(part.startswith(".") for part in file.relative_to(folder).parts)]
     if Path(location).suffix.lower() != ".onnx":
         return [Path(location)]
+    from engines.models.described.finding import describing_files
     from engines.models.onnx_session import external_data_files
 
-    return [Path(location), *external_data_files(Path(location)), *folder.glob("*config.json")]
+    graph = Path(location)
+    return [graph, *external_data_files(graph), *describing_files(graph), *folder.glob("*config.json")]
 
 
 @lru_cache(maxsize=4096)

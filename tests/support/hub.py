@@ -15,10 +15,11 @@ from engines.errors import InputError
 from engines.models import acquiring
 from engines.models.sources import local_source
 
-SMOLLM2, RESNET50 = "HuggingFaceTB/SmolLM2-135M-Instruct", "microsoft/resnet-50"
+SMOLLM2, RESNET50, DETR = "HuggingFaceTB/SmolLM2-135M-Instruct", "microsoft/resnet-50", "facebook/detr-resnet-50"
 
 # A change to the converter makes it convert anew.
-_CONVERTER = hashlib.sha256(Path(acquiring.__file__).read_bytes()).hexdigest()[:8]
+_SOURCES = [Path(acquiring.__file__).with_name(name).read_bytes() for name in ("acquiring.py", "exporting.py")]
+_CONVERTER = hashlib.sha256(b"".join(_SOURCES)).hexdigest()[:8]
 CACHE = platformdirs.user_cache_path("hengjian-tests") / _CONVERTER
 
 

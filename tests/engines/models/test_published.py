@@ -1,17 +1,20 @@
 import json
 import shutil
 
+import msgspec
 import numpy as np
 import pytest
 from PIL import Image
 
 from engines.errors import InputError
 from engines.models import sources
-from engines.models.preprocessing import read_preprocessing, to_pixels
+from engines.models.described.description import ImageInput
+from engines.models.described.preprocessing import fitted, to_numbers
+from engines.models.described.published import published_input
 from models_local import REFERENCE_MODELS
 from tests.support.command import hengjian_json
 from tests.support.files import read_jsonl
-from tests.support.hub import RESNET50, hub_model
+from tests.support.hub import DETR, RESNET50, hub_model
 from tests.support.shared import DATA, needs_data
 
 
@@ -31,7 +34,9 @@ def test_resnet50_agrees_with_its_publishers_pipeline(tmp_path):
     assert result["latency"]["requests"] == 200
 
 
-@pytest.mark.parametrize("family", ["ConvNext", "ViT", "CLIP", "DeiT", "MobileNetV2", "Siglip", "Bit", "Beit"])
+@pytest.mark.parametrize(
+    "family", ["ConvNext", "ViT", "CLIP", "DeiT", "MobileNetV2", "Siglip", "Bit", "Beit", "Detr", "Segformer", "RTDetr"]
+)
 @pytest.mark.parametrize("size", [(301, 457), (640, 233)])
 def test_preprocessing_equals_transformers(tmp_path, family, size):
     import transformers
@@ -40,7 +45,8 @@ def test_preprocessing_equals_transformers(tmp_path, family, size):
     processor.save_pretrained(tmp_path)
     image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (*size, 3), np.uint8))
     expected = processor(image, return_tensors="np")["pixel_values"][0]
-    np.testing.assert_allclose(to_pixels(image, read_preprocessing(tmp_path)), expected, atol=1e-5)
+    steps = msgspec.convert(published_input(tmp_path), ImageInput)
+    np.testing.assert_allclose(to_numbers(fitted(image, steps)[0], steps), expected, atol=1e-5)
 
 
 def test_a_model_is_every_one_of_its_files(tmp_path):
@@ -52,3 +58,22 @@ def test_a_model_is_every_one_of_its_files(tmp_path):
         file.write(" ")
     with pytest.raises(InputError, match="have changed"):
         sources.load(identity)
+
+
+@needs_data
+@pytest.mark.extended
+def test_detr_agrees_with_its_publishers_pipeline(tmp_path):
+    photos, answers = DATA / "coco-photos", tmp_path / "answers.jsonl"
+    reference = json.loads((photos / "reference-model.json").read_text("utf-8"))
+    model = ("--model", hub_model(DETR).location, "--workspace", tmp_path / "w")
+    data = ("--data", photos / "annotations" / "instances_val2017.json")
+    result = hengjian_json("run", "--task", "45288.4/6.1.4", *data, *model, "--runs", 1, "--answers", answers)
+    print({name: figure["value"] for name, figure in result["metrics"].items()})
+    assert result["metrics"]["ap"]["value"] == pytest.approx(reference["totals"]["AP"], abs=0.005)
+    assert result["metrics"]["ap50"]["value"] == pytest.approx(reference["totals"]["AP50"], abs=0.005)
+    surest = [json.loads(row["output"])["objects"][0] for row in read_jsonl(answers)]
+    expected = sorted((item["label"], item["bbox"]) for item in reference["items"].values())
+    for (label, box), (true_label, true_box) in zip(
+        sorted((each["label"], each["box"]) for each in surest), expected, strict=True
+    ):
+        assert (label, box) == (true_label, pytest.approx(true_box, abs=0.1))

@@ -1,0 +1,186 @@
+"""A local ONNX model with a description, asked one item at a time."""
+
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+from PIL import Image
+
+from engines.datasets.items import Media
+from engines.datasets.media import open_image
+from engines.errors import InputError
+from engines.i18n import _
+from engines.models.described import description as styles
+from engines.models.described import detections, maps
+from engines.models.described.description import ClipInput, Description, with_class_names
+from engines.models.described.finding import description_of
+from engines.models.described.graph import Graph
+from engines.models.described.preprocessing import Array, Placement, clip_frames, fitted, to_numbers
+from engines.models.described.tensors import Mismatch, NotFinite, shaped, softmax
+from engines.models.interface import Finished, ModelSource, Request, Response, Traits, faulted
+from engines.models.onnx_session import runtime_of
+from engines.models.sources import folder_of, onnx_file_of
+from engines.settings import Settings
+from engines.vision.shapes import Anomaly, Identity, Region, Scene
+
+RANKED_CLASSES = 5
+
+_OBJECT_READERS: dict[type, Callable[[Sequence[Array], Any, Placement], list[Region]]] = {
+    styles.Detr: detections.read_detr,
+    styles.Yolo: detections.read_yolo,
+    styles.Listed: detections.read_listed,
+    styles.Heatmaps: detections.read_heatmaps,
+    styles.Segments: maps.read_segments,
+}
+Opened = Image.Image | Media  # A video is opened as it is read.
+
+
+class _Unreadable(Exception):
+    """A fault of one item's file, and not of the model."""
+
+
+def _ranking(outputs: Sequence[Array], names: Sequence[str]) -> list[dict[str, object]]:
+    scores = shaped([outputs[0].ravel()], 0, len(names)).astype(np.float64)
+    probabilities = scores if scores.min() >= 0 and abs(scores.sum() - 1) < 1e-3 else softmax(scores)
+    best = np.argsort(-scores, kind="stable")[:RANKED_CLASSES]
+    return [{"label": names[index], "score": round(float(probabilities[index]), 6)} for index in best]
+
+
+def _open(request: Request) -> list[Opened]:
+    try:
+        return [
+            open_image(file.path, file.name) if file.kind == "image" else file for file in request.messages[-1].media
+        ]
+    except InputError as error:
+        raise _Unreadable(error) from None
+
+
+def _frames(file: Media, choose: Callable[[int], Sequence[int]]) -> Iterator[tuple[Image.Image, float]]:
+    """Each with the video's frame rate."""
+    from engines.datasets.video import read_frames, video_facts
+
+    try:
+        facts = video_facts(file.path, file.name)
+        for frame in read_frames(file.path, file.name, choose(facts.frames)):
+            yield frame, facts.frame_rate
+    except InputError as error:
+        raise _Unreadable(error) from None
+
+
+class DescribedModel:
+    def __init__(self, graph: Path, description: Description) -> None:
+        self.description = with_class_names(description, folder_of(str(graph)))
+        self._graph = Graph(graph, self.description)
+        self.runtime = runtime_of(self._graph.session)
+
+    def respond(self, requests: Sequence[Request], settings: Settings) -> Iterator[Finished]:
+        with ThreadPoolExecutor(1) as reader:  # The next picture is decoded meanwhile.
+            ahead: list[Future[list[Opened]]] = [reader.submit(_open, request) for request in requests[:1]]
+            for position in range(len(requests)):
+                ahead += [reader.submit(_open, request) for request in requests[position + 1 : position + 2]]
+                try:
+                    response = yield from self._timed(ahead.pop(0).result())
+                except _Unreadable as error:
+                    response = faulted(str(error))
+                except NotFinite:
+                    response = faulted(_("The model's output is not finite."))
+                except Mismatch as error:
+                    message = _(
+                        "{path}: the model does not fit its description: {cause}.", path=self._graph.path, cause=error
+                    )
+                    raise InputError(message) from None
+                yield [(position, response)]
+
+    def _timed(self, media: list[Opened]) -> Generator[Finished, None, Response]:
+        """GB/T 45288.4 7.1 a: pre- and post-processing belong to the item under test. A pause does not."""
+        steps, seconds = self._answer(media), 0.0
+        while True:
+            started = time.perf_counter()
+            answer = next(steps)
+            seconds += time.perf_counter() - started
+            if answer is not None:
+                return Response(msgspec.json.encode(answer).decode(), seconds=seconds, alone=True)
+            yield []
+
+    def _answer(self, media: list[Opened]) -> Iterator[object]:
+        """Yields None after each frame of a video, and then the answer."""
+        style, wanted = self.description.output, len(self._graph.inputs)
+        is_embedding = isinstance(style, styles.Embedding)
+        if not (media and is_embedding and wanted == 1) and len(media) != wanted:
+            message = _(
+                "{path}: the model takes {wanted} files at a time, and an item has {count}.",
+                path=self._graph.path,
+                wanted=wanted,
+                count=len(media),
+            )
+            raise InputError(message)
+        if isinstance(media[0], Media) and not isinstance(self.description.input, ClipInput):
+            yield from self._frame_by_frame(media)
+            return
+        tensors = []
+        for file in media:
+            tensor, place = (yield from self._clip(file)) if isinstance(file, Media) else self._still(file)
+            tensors.append(tensor)
+        if is_embedding:
+            vectors = (shaped([self._graph.run([tensor])[0].ravel()], 0, None) for tensor in tensors)
+            yield Identity(embeddings=tuple(tuple(vector.tolist()) for vector in vectors))
+        else:
+            yield self._read(self._graph.run(tensors), place)
+
+    def _still(self, image: Image.Image) -> tuple[Array, Placement]:
+        try:
+            picture, place = fitted(image, self.description.input)
+        except ValueError as error:
+            raise _Unreadable(_("The picture cannot be resized ({cause}).", cause=error)) from None
+        return to_numbers(picture, self.description.input), place
+
+    def _clip(self, file: Media) -> Generator[None, None, tuple[Array, Placement]]:
+        steps, stills = self.description.input, []
+        assert isinstance(steps, ClipInput)
+        for frame, _rate in _frames(file, lambda count: clip_frames(count, steps)):
+            stills.append(self._still(frame))
+            yield None
+        return np.stack([tensor for tensor, _place in stills]), stills[0][1]
+
+    def _read(self, outputs: Sequence[Array], place: Placement) -> Any:
+        style = self.description.output
+        if isinstance(style, styles.ClassScores):
+            return _ranking(outputs, style.names)
+        if isinstance(style, styles.AnomalyMap):
+            return maps.read_anomaly(outputs, style, place)
+        return Scene(tuple(_OBJECT_READERS[type(style)](outputs, style, place)), place.picture)
+
+    def _frame_by_frame(self, videos: Sequence[Any]) -> Iterator[Scene | Anomaly | None]:
+        objects: list[Region] = []
+        whole: Any = None  # of anomalies, the most anomalous frame's
+        for number, frames in enumerate(zip(*(_frames(video, range) for video in videos), strict=False), 1):
+            tensors, places = zip(*(self._still(frame) for frame, _rate in frames), strict=True)
+            found = self._read(self._graph.run(tensors), places[-1])
+            objects += [replace(region, frame=number) for region in found.objects]
+            if isinstance(found, Scene):
+                whole = replace(found, frame_rate=frames[0][1])
+            elif whole is None or found.score > whole.score:
+                whole = replace(found, heat="")
+            yield None
+        yield replace(whole, objects=tuple(objects))
+
+
+def traits_of(description: Description) -> Traits:
+    takes_frames = not isinstance(description.output, styles.ClassScores | styles.Embedding)
+    inputs = ("image", "video") if takes_frames else (description.input.MEDIUM,)
+    return Traits(inputs=inputs, answers=description.output.answers, classes=description.output.names)
+
+
+def traits(source: ModelSource) -> Traits:
+    graph = onnx_file_of(source.location)
+    return traits_of(with_class_names(description_of(graph), folder_of(str(graph))))
+
+
+def open_model(source: ModelSource) -> DescribedModel:
+    graph = onnx_file_of(source.location)
+    return DescribedModel(graph, description_of(graph))

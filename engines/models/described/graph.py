@@ -1,0 +1,57 @@
+"""An ONNX graph, fed and read as its description says."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engines.errors import InputError
+from engines.i18n import _
+from engines.models.described.description import ClipInput, Description
+from engines.models.described.preprocessing import Array
+from engines.models.onnx_session import ELEMENT_TYPES, open_session
+
+_PADDING_MASK = "pixel_mask"  # transformers' input for batches of unequal sizes
+
+
+class Graph:
+    def __init__(self, path: Path, description: Description) -> None:
+        self.path, self.session, self._description = path, open_session(path), description
+        self.inputs = [each for each in self.session.get_inputs() if each.name != _PADDING_MASK]
+        self._mask = next((each for each in self.session.get_inputs() if each.name == _PADDING_MASK), None)
+        self._layout = description.input.layout or self._evident_layout()
+
+    def _evident_layout(self) -> str:
+        steps = self._description.input
+        channels = 1 if steps.channels == "grey" else 3
+        layouts = ("TCHW", "CTHW", "THWC") if isinstance(steps, ClipInput) else ("CHW", "HWC")
+        shape = self.inputs[0].shape[-len(layouts[0]) :] if self.inputs else []
+        fitting = [each for each in layouts if len(shape) == len(each) and shape[each.index("C")] == channels]
+        if len(fitting) == 1:
+            return fitting[0]
+        if len(shape) == len(layouts[0]) == 3 and not isinstance(shape[0], int):
+            return "CHW"  # Exporters that leave the channels open put them first.
+        message = _(
+            "{path}: the input's shape {shape} does not tell its layout. Set layout.", path=self.path, shape=shape
+        )
+        raise InputError(message)
+
+    def run(self, tensors: Sequence[Array]) -> list[Array]:
+        """A tensor for each input: channels, height and width, after time for a clip."""
+        order = ["TCHW"[-len(self._layout) :].index(axis) for axis in self._layout if axis in "TCHW"]
+        feed = {}
+        for each, tensor in zip(self.inputs, tensors, strict=True):
+            tensor = tensor.transpose(order)
+            batch = tensor if len(each.shape) == tensor.ndim else tensor[None]
+            feed[each.name] = np.ascontiguousarray(batch, ELEMENT_TYPES.get(each.type))
+        if self._mask:
+            pairs = zip(self._mask.shape, (1, *tensors[0].shape[-2:]), strict=False)
+            shape = [stated if isinstance(stated, int) else size for stated, size in pairs]
+            feed[_PADDING_MASK] = np.ones(shape, ELEMENT_TYPES.get(self._mask.type))
+        try:
+            outputs: list[Any] = self.session.run(list(self._description.output.tensors) or None, feed)
+        except Exception as error:  # ONNX Runtime's errors share no narrower class.
+            cause = " ".join(str(error).split())[:400]
+            raise InputError(_("{path}: the model refuses its input ({cause}).", path=self.path, cause=cause)) from None
+        return [np.asarray(output) for output in outputs]
