@@ -61,6 +61,7 @@ class Terms(Struct, frozen=True, kw_only=True):
     """What a plan agrees."""
 
     model_type: str = ""  # a row of GB/T 45288.2 table 3
+    basic_only: bool = False  # The commission does not ask for the enhanced tasks.
     models: tuple[ModelSource, ...] = ()
     tasks: tuple[PlannedTask, ...] = ()
     decision_rule: DecisionRule = "none"
@@ -68,12 +69,11 @@ class Terms(Struct, frozen=True, kw_only=True):
 
 
 class Shortfall(Struct, frozen=True):
-    """A deviation that was known when the plan was made."""
+    """A deviation that was known when the plan was made. A frozen one has its reason."""
 
     deviation: Deviation
     task: str = ""
     position: int | None = None  # among the plan's tasks; None for a task that it lacks
-    reason: str = ""
 
     @property
     def key(self) -> str:

@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from app.library.records import DataVersion as DataVersion
 from app.record.records import Record
 from engines.answers.kind import Method
 from engines.environment import Environment
@@ -9,17 +10,6 @@ from engines.evaluation.result import Figure, Result
 from engines.models.interface import ModelIdentity
 from engines.settings import Settings
 from engines.standards.deviations import Deviation
-
-
-class DataVersion(Record, frozen=True, kw_only=True):
-    """A data set as it was when it was read."""
-
-    KIND: ClassVar[str] = "data"
-    name: str
-    sha256: str  # of the evidence file that holds its items
-    size: int
-    classes: tuple[str, ...] = ()
-    is_synthetic: bool = False
 
 
 class Test(Record, frozen=True, kw_only=True):

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from app.commissions.order_of_work import check_may_run
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.outcomes import exclusively, record_outcome, standing_of
@@ -141,6 +142,7 @@ def run_test(
         result = standing_of(workspace, test).result
         if result and result.complete:
             return result
+        check_may_run(workspace, test)
         method = test.value.method
         settings = with_delivery_of(method.settings, delivery or method.settings)
         if method.task.standard.one_at_a_time:

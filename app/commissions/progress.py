@@ -1,0 +1,92 @@
+"""Where a frozen plan stands, test by test, and what is to be done next."""
+
+from dataclasses import dataclass
+
+from app.commissions.order_of_work import HOLD_NAMES, Hold, hold_on, level_of_test
+from app.commissions.records import Plan
+from app.commissions.verdicts import Verdict, judged, overall
+from app.record.records import Stored
+from app.record.workspace import Workspace
+from app.testing.outcomes import STATE_NAMES, Standing, standing_of
+from app.testing.records import Launch, Test
+from engines.i18n import _
+from engines.standards.decisions import DECISION_NAMES, Decision
+from engines.standards.model_types import Level
+
+
+@dataclass(frozen=True)
+class PlannedTest:
+    standing: Standing
+    level: Level
+    is_started: bool
+    hold: Hold | None
+    verdicts: list[Verdict]
+
+    @property
+    def test(self) -> Test:
+        return self.standing.test.value
+
+    @property
+    def is_complete(self) -> bool:
+        return self.standing.state == "complete"
+
+    @property
+    def state(self) -> str:
+        if not self.is_started:
+            return _(HOLD_NAMES[self.hold]) if self.hold else _("Not started")
+        name = _(STATE_NAMES[self.standing.state])
+        return name if self.is_complete else f"{name} {self.standing.replies}/{self.test.item_count * self.test.runs}"
+
+    @property
+    def verdict(self) -> str:
+        decision = overall(self.verdicts)
+        return _(DECISION_NAMES[decision]) if decision else ""
+
+
+@dataclass(frozen=True)
+class PlanProgress:
+    plan: Stored[Plan]
+    tests: list[PlannedTest]
+
+    @property
+    def is_complete(self) -> bool:
+        return all(test.is_complete for test in self.tests)
+
+    @property
+    def can_run(self) -> bool:
+        return any(not test.is_complete and not test.hold for test in self.tests)
+
+    @property
+    def holds(self) -> dict[str, Hold]:
+        """By model."""
+        return {test.test.model.source.name: test.hold for test in self.tests if test.hold}
+
+    @property
+    def decision(self) -> Decision | None:
+        return overall(verdict for test in self.tests for verdict in test.verdicts)
+
+    @property
+    def next_step(self) -> str:
+        done = _("Tests complete: {done} of {total}.", done=sum(t.is_complete for t in self.tests), total=len(self.tests))
+        if self.can_run:
+            return f"{done} {_('Run the plan to do the rest.')}"
+        if "limits" in self.holds.values():
+            advice = _("The basic tasks have not met their limits, so releasing the enhanced ones is a deviation.")
+        elif self.holds:
+            advice = _("The basic tasks have no limits, so the enhanced ones follow on a recorded decision.")
+        else:
+            advice = _("Next, rate any replies that await it, and prepare the report.")
+        return f"{done} {advice}"
+
+
+def progress_of(workspace: Workspace, plan: Stored[Plan]) -> PlanProgress:
+    terms = plan.value.terms
+    holds = {model.name: hold_on(workspace, plan, model.name) for model in terms.models}
+    tests = []
+    for test in workspace.all(Test, plan.id):
+        standing, level = standing_of(workspace, test), level_of_test(plan.value, test.value)
+        is_started = bool(workspace.latest(Launch, test.id))
+        hold = holds[test.value.model.source.name] if level == "enhanced" and not is_started else None
+        verdicts = judged(standing, terms.tasks[test.value.position].limits, terms.decision_rule)
+        tests.append(PlannedTest(standing, level, is_started, hold, verdicts))
+    return PlanProgress(plan, tests)
