@@ -30,6 +30,14 @@ class Conformance(Struct, frozen=True):
     def can_freeze(self) -> bool:
         return not self.problems and not self.unexplained
 
+    @property
+    def summary(self) -> str:
+        if self.problems:
+            return _("Problems to put right: {count}.", count=len(self.problems))
+        if self.unexplained:
+            return _("Deviations that still need a reason: {count}.", count=len(self.unexplained))
+        return _("The plan can be frozen. Deviations: {count}.", count=len(self.shortfalls))
+
 
 def metrics_of(planned: PlannedTask) -> list[str]:
     """The ids under which its results are reported, and on which limits can be set."""

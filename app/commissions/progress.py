@@ -62,6 +62,12 @@ class PlanProgress:
         return {test.test.model.source.name: test.hold for test in self.tests if test.hold}
 
     @property
+    def awaiting_decision(self) -> list[str]:
+        """The held models whose basic tests have all been tried."""
+        untried = {test.test.model.source.name for test in self.tests if test.level == "basic" and not test.is_started}
+        return [model for model in self.holds if model not in untried]
+
+    @property
     def decision(self) -> Decision | None:
         return overall(verdict for test in self.tests for verdict in test.verdicts)
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from app.commissions.order_of_work import check_may_run
+from app.rating.quiet import turn_to_run
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.outcomes import exclusively, record_outcome, standing_of
@@ -147,5 +148,6 @@ def run_test(
         settings = with_delivery_of(method.settings, delivery or method.settings)
         if method.task.standard.one_at_a_time:
             settings = replace(settings, concurrency=settings.concurrency or 1)
-        _Run(workspace, worker, test, report).finish(settings)
+        with turn_to_run():
+            _Run(workspace, worker, test, report).finish(settings)
         return record_outcome(workspace, worker, test)

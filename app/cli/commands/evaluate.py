@@ -25,6 +25,9 @@ SeedOption = Annotated[int, typer.Option("--seed", min=0, max=2**53, metavar="S"
 AnswersOption = Annotated[
     Path | None, typer.Option("--answers", metavar="FILE", help=_("Write a JSON line for each item and run."))
 ]
+GoAheadOption = Annotated[
+    str, typer.Option(metavar="REASON", help=_("Record the decision to run the enhanced tasks that are waiting."))
+]
 
 
 def _refuse_to_overwrite(output: Path | None, *inputs: Path) -> None:
@@ -43,10 +46,16 @@ def tasks() -> None:
                 "name_zh": task.name.zh,
                 "name_en": task.name.en,
                 "metrics": task.metrics,
+                "can_run": bool(task.answers),
             }
             for task in all_tasks()
         ],
-        lambda: columns([[task.id, task.alias, str(task.name), ", ".join(task.metrics)] for task in all_tasks()]),
+        lambda: columns(
+            [
+                [task.id, task.alias, str(task.name), ", ".join(task.metrics) if task.answers else _("Cannot be run yet")]
+                for task in all_tasks()
+            ]
+        ),
     )
 
 
@@ -69,8 +78,14 @@ def score(
 
 
 def run(
-    task: TaskOption,
-    data: DataOption,
+    context: typer.Context,
+    plan: Annotated[
+        Path | None, typer.Argument(metavar="[PLAN.toml]", help=_("A whole plan, in place of one task."))
+    ] = None,
+    task: Annotated[str, typer.Option("--task", metavar="ID", help=_("The task's id or alias."))] = "",
+    data: Annotated[
+        Path | None, typer.Option(metavar="PATH", help=_("A file, a folder, a name in the library or a starter suite."))
+    ] = None,
     model: Annotated[
         str, typer.Option(metavar="M", help=_("A folder, an .onnx file, a registered name or a base URL."))
     ] = "",
@@ -86,7 +101,22 @@ def run(
     again: Annotated[bool, typer.Option("--again", help=_("Start a new test where one has finished."))] = False,
     answers: AnswersOption = None,
     assignments: SetOption = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help=_("Why a frozen plan gets a new version."))] = "",
+    go_ahead: GoAheadOption = "",
 ) -> None:
+    given = {name for name in context.params if getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"}
+    if plan:
+        from app.cli.plans import run_plan_file
+
+        if given - {"plan", "folder", "again", "reason", "go_ahead"}:
+            raise InputError(_("A plan states its own tasks, data, models and settings. Change them in the file."))
+        run_plan_file(plan, folder, reason, go_ahead, again=again)
+        return
+    if not (task and data):
+        raise InputError(_("Give a plan file, or --task and --data."))
+    if reason or go_ahead:
+        raise InputError(_("--reason and --go-ahead apply only to a plan."))
+
     from app.cli.commands.tests import show_test
     from app.cli.results import progress_display
     from app.models.registry import resolve_model
@@ -132,4 +162,4 @@ def run(
 def register(program: typer.Typer) -> None:
     program.command(help=_("List the tasks."))(tasks)
     program.command(help=_("Score outputs that were made elsewhere."))(score)
-    program.command(help=_("Run a model on a task. The same command again resumes it."))(run)
+    program.command(help=_("Run a plan, or a model on one task. The same command again resumes it."))(run)

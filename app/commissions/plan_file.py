@@ -1,0 +1,263 @@
+"""A commission and its plan as a TOML file. docs/plans.md describes it."""
+
+import unicodedata
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
+
+from app.commissions.opening import check_commission, parse_date, standards_of
+from app.commissions.records import Commission, PlannedTask, Terms
+from app.models.registry import registered_models, resolve_model, served_source
+from app.work.worker import Worker
+from engines.errors import InputError
+from engines.files import read_text
+from engines.i18n import _
+from engines.models.interface import ModelSource
+from engines.models.sources import IMPORTED, is_url
+from engines.settings import changed_settings, parse_settings
+from engines.standards.catalogue import Task, find_task
+from engines.standards.decisions import DecisionRule, Limit
+from engines.standards.model_types import find_model_type
+
+T = TypeVar("T")
+
+MAX_PLAN_BYTES = 1 << 20
+_PATH_SETTINGS = ("examples", "classes")
+_RULES: dict[str, DecisionRule] = {
+    **dict.fromkeys(("none", "无"), "none"),
+    **dict.fromkeys(("simple", "simple_acceptance", "简单接受"), "simple"),
+    **dict.fromkeys(("guard_band", "保护带"), "guard_band"),
+}
+Count = Annotated[int, Meta(ge=1)]
+Table = dict[str, Any]
+
+
+class _Model(Struct, forbid_unknown_fields=True):
+    model: str = ""
+    name: str = ""
+    served_name: str = ""
+    version: str = ""
+    key_variable: str = ""
+    imported: bool = False
+
+
+class _Limit(Struct, forbid_unknown_fields=True):
+    metric: str
+    source: str = ""
+    at_least: float | str | None = None
+    at_most: float | str | None = None
+    band: float | str | None = None
+
+
+class _Task(Struct, forbid_unknown_fields=True):
+    task: str
+    data: str = ""
+    abilities: tuple[str, ...] = ()
+    sample: Count | None = None
+    by_ability: bool = False
+    seed: Annotated[int, Meta(ge=0, le=2**31 - 1)] = 0
+    runs: Annotated[int, Meta(ge=1, le=100)] = 3
+    outputs: dict[str, str] = {}
+    settings: Table = {}
+    limit: tuple[Table, ...] = ()
+
+
+class _File(Struct, forbid_unknown_fields=True):
+    commission: Table
+    model_type: str = ""
+    basic_only: bool = False
+    decision_rule: str = "none"
+    defaults: Table = {}
+    model: tuple[Table, ...] = ()
+    task: tuple[Table, ...] = ()
+    reasons: dict[str, str] = {}
+
+
+def _key(name: str) -> str:
+    return name.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def _plain_keys(table: Mapping[str, Any]) -> Table:
+    return {_key(name): value for name, value in table.items()}
+
+
+def _convert(table: Mapping[str, Any], shape: type[T], where: str) -> T:
+    values = _plain_keys(table)
+    if unknown := [name for name in values if name not in (known := getattr(shape, "__struct_fields__", ()))]:
+        message = _("There is no key “{name}”. The keys are: {known}.", name=unknown[0], known=", ".join(known))
+        raise InputError(f"{where} {message}".strip())
+    try:
+        return msgspec.convert(values, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{where} {error}".strip()) from None
+
+
+def parse_amount(written: float | str) -> float:
+    """A number, or a percentage with its sign."""
+    text = unicodedata.normalize("NFKC", str(written)).strip()
+    try:
+        return float(Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
+    except (InvalidOperation, ArithmeticError, ValueError):
+        raise InputError(_("“{text}” is not a number or a percentage.", text=text[:60])) from None
+
+
+def _limit(table: Table) -> Limit:
+    from engines.metrics.metric import all_metrics
+
+    written = _convert(table, _Limit, "[[task.limit]]")
+    name = _key(written.metric)
+    if name not in all_metrics():
+        raise InputError(_("There is no metric “{name}”.", name=written.metric))
+    right, wrong = ("at_least", "at_most")[:: 1 if all_metrics()[name].higher_is_better else -1]
+    if getattr(written, right) is None or getattr(written, wrong) is not None:
+        raise InputError(_("A limit on {metric} is written with {key}.", metric=name, key=right))
+    band = None if written.band is None else parse_amount(written.band)
+    return Limit(metric=name, value=parse_amount(getattr(written, right)), source=written.source.strip(), band=band)
+
+
+def _located(name: str, folder: Path) -> str:
+    """Paths start at the plan's folder. What is not found there may be a name."""
+    path = folder / Path(name.strip().replace("\\", "/")).expanduser()
+    return str(path.resolve()) if name.strip() and len(name) < 250 and path.exists() else name.strip()
+
+
+def _letter(task: Task, written: str) -> str:
+    from engines.datasets.coverage import ability_of
+
+    ability = ability_of(task, written)
+    return ability.letter if ability else written
+
+
+def _task(table: Table, defaults: Table, folder: Path) -> PlannedTask:
+    table = _plain_keys(table)
+    written, shared = _convert(defaults | table, _Task, ""), _convert(defaults | {"task": ""}, _Task, "[defaults]")
+    task, settings = find_task(written.task), _plain_keys(shared.settings) | _plain_keys(written.settings)
+    settings |= {name: _located(str(settings[name]), folder) for name in _PATH_SETTINGS if name in settings}
+    return PlannedTask(
+        task=task.id,
+        data=_located(written.data, folder),
+        abilities=tuple(sorted({_letter(task, ability) for ability in written.abilities})),
+        sample=written.sample,
+        by_ability=written.by_ability,
+        seed=written.seed,
+        runs=written.runs,
+        settings=parse_settings(settings),
+        limits=tuple(map(_limit, written.limit)),
+        outputs={model: _located(path, folder) for model, path in written.outputs.items()},
+    )
+
+
+def _model(table: Table, folder: Path, worker: Worker) -> ModelSource:
+    written = _convert(table, _Model, "")
+    if written.imported and written.name and not written.model:
+        return ModelSource(kind=IMPORTED, name=written.name, location="", declared_version=written.version)
+    if written.imported or not written.model:
+        raise InputError(_("Give either `model`, or `name` with `imported = true`."))
+    if is_url(written.model):
+        source = served_source(worker, written.model, written.served_name, written.version, written.key_variable)
+    else:
+        source = resolve_model(worker, _located(written.model, folder), written.served_name, written.version)
+    return replace(source, name=written.name or source.name)
+
+
+def _commission(table: Table) -> Commission:
+    table = _plain_keys(table)
+    dates = {name: parse_date(str(table[name])) for name in ("received", "due") if name in table}
+    texts = {name: str(value).strip() for name, value in table.items() if isinstance(value, str | int)}
+    commission = _convert(table | texts | dates, Commission, "[commission]")
+    check_commission(commission)
+    return commission
+
+
+def _reason_key(written: str) -> str:
+    code, _space, task = written.strip().partition(" ")
+    return f"{code.lower()} {find_task(task).id}" if task else code.lower()
+
+
+def _read(text: str, folder: Path, worker: Worker) -> tuple[Commission, Terms]:
+    try:
+        file = _convert(msgspec.toml.decode(text), _File, "")
+    except (msgspec.DecodeError, RecursionError) as error:
+        hint = _("Text needs straight quotes; put a Windows path in single ones.")
+        raise InputError(_("This is not valid TOML ({cause}). {hint}", cause=error, hint=hint)) from None
+    if _key(file.decision_rule) not in _RULES:
+        raise InputError(_("The decision rule is none, simple or guard_band, not “{text}”.", text=file.decision_rule))
+    commission, tasks, models = _commission(file.commission), [], []
+    try:
+        for number, table in enumerate(file.task, 1):
+            where = f"[[task]] {number}"
+            tasks.append(_task(table, _plain_keys(file.defaults), folder))
+        for number, table in enumerate(file.model, 1):
+            where = f"[[model]] {number}"
+            models.append(_model(table, folder, worker))
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+    terms = Terms(
+        model_type=find_model_type(file.model_type) if file.model_type else "",
+        basic_only=file.basic_only,
+        models=tuple(models),
+        tasks=tuple(tasks),
+        decision_rule=_RULES[_key(file.decision_rule)],
+        reasons={_reason_key(key): reason.strip() for key, reason in file.reasons.items() if reason.strip()},
+    )
+    return replace(commission, standards=commission.standards or standards_of(terms)), terms
+
+
+def read_plan_file(path: Path, worker: Worker) -> tuple[Commission, Terms]:
+    if path.is_file() and path.stat().st_size > MAX_PLAN_BYTES:
+        raise InputError(_("{path}: the file is over the limit of {size} MB.", path=path, size=MAX_PLAN_BYTES >> 20))
+    text = read_text(path)
+    try:
+        return _read(text, path.absolute().parent, worker)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _given(table: Table) -> Table:
+    return {name: value for name, value in table.items() if value not in ("", None, (), [], {}) and value is not False}
+
+
+def _model_table(source: ModelSource) -> Table:
+    if source in registered_models():
+        return {"model": source.name}
+    named = {"name": source.name, "served_name": source.served_name, "version": source.declared_version}
+    return {"model": source.location, **named, "key_variable": source.key_variable, "imported": source.kind == IMPORTED}
+
+
+def _limit_table(limit: Limit) -> Table:
+    from engines.metrics.metric import all_metrics
+
+    key = "at_least" if all_metrics()[limit.metric].higher_is_better else "at_most"
+    return _given({"metric": limit.metric, key: limit.value, "band": limit.band}) | {"source": limit.source}
+
+
+def _task_table(planned: PlannedTask) -> Table:
+    table = asdict(planned) | {"settings": changed_settings(planned.settings), "limits": None}
+    table |= {"task": find_task(planned.task).alias, "limit": [*map(_limit_table, planned.limits)]}
+    return {"task": table["task"], "data": planned.data} | _given(table)
+
+
+def plan_text(commission: Commission, terms: Terms) -> str:
+    """`read_plan_file` reads it back as the same."""
+    import tomli_w
+
+    details: dict[str, str | date] = {"client": commission.client, "item": commission.item}
+    head = {"model_type": terms.model_type, "basic_only": terms.basic_only, "decision_rule": terms.decision_rule}
+    parts = [tomli_w.dumps(_given(head)), tomli_w.dumps({"commission": details | _given(asdict(commission))})]
+    parts += [f"[[model]]\n{tomli_w.dumps(_given(_model_table(model)))}" for model in terms.models]
+    for planned in terms.tasks:
+        task, table = find_task(planned.task), _task_table(planned)
+        inner = {name: table.pop(name) for name in ("outputs", "settings") if name in table}
+        limits = "".join(f"[[task.limit]]\n{tomli_w.dumps(limit)}" for limit in table.pop("limit", ()))
+        tables = "".join(
+            f"[task.{name}]\n{tomli_w.dumps(each, multiline_strings=False)}" for name, each in inner.items()
+        )
+        remark = "" if task.answers else f" · {_('Cannot be run yet')}"
+        parts.append(f"[[task]]  # {task.label}{remark}\n{tomli_w.dumps(table)}{tables}{limits}")
+    return "\n".join([*parts, tomli_w.dumps({"reasons": terms.reasons})])
