@@ -28,7 +28,12 @@ from engines.standards.model_types import LEVEL_NAMES
 
 def shortfall_json(shortfall: Shortfall) -> dict[str, Any]:
     deviation = shortfall.deviation
-    return {"key": shortfall.key, "task": shortfall.task, "message": deviation.message, **msgspec.to_builtins(deviation)}
+    return {
+        "key": shortfall.key,
+        "task": shortfall.task,
+        "message": deviation.message,
+        **msgspec.to_builtins(deviation),
+    }
 
 
 def shortfall_lines(shortfalls: Sequence[Shortfall]) -> list[str]:
@@ -39,7 +44,12 @@ def shortfall_lines(shortfalls: Sequence[Shortfall]) -> list[str]:
 
 
 def _test_json(planned: PlannedTest) -> dict[str, Any]:
-    return {**standing_json(planned.standing), "level": planned.level, "hold": planned.hold, "verdicts": planned.verdicts}
+    return {
+        **standing_json(planned.standing),
+        "level": planned.level,
+        "hold": planned.hold,
+        "verdicts": planned.verdicts,
+    }
 
 
 def _test_row(planned: PlannedTest) -> list[str]:

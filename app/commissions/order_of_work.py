@@ -72,7 +72,9 @@ def check_may_run(workspace: Workspace, test: Stored[Test]) -> None:
     if current and current.id != plan.id:
         raise InputError(_("Test {number} belongs to a plan version that was replaced.", number=test.value.number))
     if is_held(workspace, plan, test):
-        raise InputError(_("Test {number} is an enhanced task, and waits for the basic ones.", number=test.value.number))
+        raise InputError(
+            _("Test {number} is an enhanced task, and waits for the basic ones.", number=test.value.number)
+        )
 
 
 def queue_of(workspace: Workspace, plan: Stored[Plan]) -> Iterator[Stored[Test]]:
@@ -85,7 +87,7 @@ def queue_of(workspace: Workspace, plan: Stored[Plan]) -> Iterator[Stored[Test]]
     for model in plan.value.terms.models:
         silent = 0
         for test in sorted(_tests_of_model(workspace, plan, model.name), key=place):
-            if silent < SILENT_TESTS and standing_of(workspace, test).state != "complete":
-                if not is_held(workspace, plan, test):
-                    yield test
-                    silent = 0 if standing_of(workspace, test).replies else silent + 1
+            is_due = standing_of(workspace, test).state != "complete" and not is_held(workspace, plan, test)
+            if is_due and silent < SILENT_TESTS:
+                yield test
+                silent = 0 if standing_of(workspace, test).replies else silent + 1

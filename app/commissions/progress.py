@@ -73,7 +73,9 @@ class PlanProgress:
 
     @property
     def next_step(self) -> str:
-        done = _("Tests complete: {done} of {total}.", done=sum(t.is_complete for t in self.tests), total=len(self.tests))
+        done = _(
+            "Tests complete: {done} of {total}.", done=sum(t.is_complete for t in self.tests), total=len(self.tests)
+        )
         if self.can_run:
             return f"{done} {_('Run the plan to do the rest.')}"
         if "limits" in self.holds.values():

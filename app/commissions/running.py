@@ -48,7 +48,9 @@ def plan_for(
             changes="; ".join(changes),
         )
         raise InputError(message)
-    commission = correct_commission(workspace, commission, details) if commission else open_commission(workspace, details)
+    commission = (
+        correct_commission(workspace, commission, details) if commission else open_commission(workspace, details)
+    )
     return plan if plan and not changes and not again else freeze(workspace, worker, commission, terms, reason, surveys)
 
 

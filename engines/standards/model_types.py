@@ -44,4 +44,10 @@ def required_tasks(model_type: str, *, basic_only: bool = False) -> tuple[str, .
 
 def level_of(task_id: str, model_type: str) -> Level:
     row = model_types().get(model_type)
-    return "extra" if not row or task_id not in row.basic + row.enhanced else "basic" if task_id in row.basic else "enhanced"
+    return (
+        "extra"
+        if not row or task_id not in row.basic + row.enhanced
+        else "basic"
+        if task_id in row.basic
+        else "enhanced"
+    )

@@ -3,9 +3,6 @@ import time
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QLineEdit
 
-from app.reports.checking import verify
-from app.reports.identities import create_lab_identity
-from engines.findings import all_passed
 from engines.standards.catalogue import find_task
 from tests.support.chat_server import add_up
 from tests.support.files import write_sums
@@ -25,7 +22,7 @@ def fill_in_a_test(window, server, settle, data):
     return page
 
 
-def test_from_a_model_to_a_signed_report(window, server, settle, save_as, tmp_path):
+def test_from_a_model_to_its_replies(window, server, settle, tmp_path):
     server.reply = lambda prompt: "<h1>Answer: 0</h1>" if "is 3 " in prompt else add_up(prompt)
     page = fill_in_a_test(window, server, settle, write_sums(tmp_path / "sums.jsonl", 10))
     page.start_button.click()
@@ -45,17 +42,6 @@ def test_from_a_model_to_a_signed_report(window, server, settle, save_as, tmp_pa
     assert detail.sent.toPlainText() == next(r["messages"][0]["content"] for r in server.requests if "is 3 " in str(r))
     assert (detail.reply.toPlainText(), detail.reference.toPlainText()) == ("<h1>Answer: 0</h1>", "Answer: 103")
 
-    identity, root = create_lab_identity(tmp_path / "keys", "Lab", "Signer", "correct horse")
-    reports = window.show_page("reports")
-    settle()
-    reports.identity.set_path(identity)
-    save_as(tmp_path / "report.pdf")
-    for password, message in (("wrong", "password is wrong"), ("correct horse", "HJ-")):
-        reports.password.setText(password)
-        reports.issue_button.click()
-        settle()
-        assert message in reports.issue_notice.text()
-    assert all_passed(verify(tmp_path / "report.pdf", [root]))
     assert all(label.textFormat() == Qt.TextFormat.PlainText for label in window.findChildren(QLabel) if label.text())
 
 

@@ -52,7 +52,12 @@ def tasks() -> None:
         ],
         lambda: columns(
             [
-                [task.id, task.alias, str(task.name), ", ".join(task.metrics) if task.answers else _("Cannot be run yet")]
+                [
+                    task.id,
+                    task.alias,
+                    str(task.name),
+                    ", ".join(task.metrics) if task.answers else _("Cannot be run yet"),
+                ]
                 for task in all_tasks()
             ]
         ),
@@ -104,7 +109,9 @@ def run(
     reason: Annotated[str, typer.Option(metavar="TEXT", help=_("Why a frozen plan gets a new version."))] = "",
     go_ahead: GoAheadOption = "",
 ) -> None:
-    given = {name for name in context.params if getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"}
+    given = {
+        name for name in context.params if getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"
+    }
     if plan:
         from app.cli.plans import run_plan_file
 

@@ -44,7 +44,8 @@ def new(
     client: Annotated[str, typer.Option(help=_("The client's name."))],
     item: Annotated[str, typer.Option(help=_("The item under test."))],
     models: Annotated[
-        list[str], typer.Option("--model", metavar="M", help=_("A folder, an .onnx file, a registered name or a base URL."))
+        list[str],
+        typer.Option("--model", metavar="M", help=_("A folder, an .onnx file, a registered name or a base URL.")),
     ],
     out: OutOption,
     basic_only: Annotated[bool, typer.Option("--basic-only", help=_("Leave out the enhanced tasks."))] = False,

@@ -84,7 +84,13 @@ def _versions(workspace: Workspace, plan: Stored[Plan]) -> Iterator[Block]:
     def row(version: Stored[Plan]) -> list[str]:
         started = sum(bool(workspace.latest(Launch, test.id)) for test in workspace.all(Test, version.id))
         frozen = f"{version.operator}, {_when(version.time)}"
-        return [str(version.value.version), frozen, version.value.sha256[:16], str(started), version.value.reason or "—"]
+        return [
+            str(version.value.version),
+            frozen,
+            version.value.sha256[:16],
+            str(started),
+            version.value.reason or "—",
+        ]
 
     if len(versions := workspace.all(Plan, plan.parent)) > 1:
         header = [_("Plan version"), _("Frozen"), _("Plan digest"), _("Tests started"), _("Reason")]
