@@ -92,7 +92,7 @@ def _check_name_is_free(name: str) -> None:
         raise InputError(_("A model named “{name}” is registered already. Choose another name.", name=name))
 
 
-def _register(source: ModelSource) -> ModelSource:
+def register(source: ModelSource) -> ModelSource:
     if source not in registered_models():
         _check_name_is_free(source.name)
         _update(source.name, source)
@@ -108,14 +108,14 @@ def add_served_model(
     if key:
         endpoints.store_key(endpoints.base_url(url), key)
     source = served_source(worker, url, served_name, version, key_variable)
-    return _register(replace(source, name=name or source.name))
+    return register(replace(source, name=name or source.name))
 
 
 def _check_loads(source: ModelSource) -> None:
     sources.driver_of(source).open_model(source)
 
 
-def _acquire(worker: Worker, model: str, target: Path, precision: str) -> None:
+def _acquire(worker: Worker, model: str, target: Path, precision: str, options: dict[str, str]) -> None:
     """Fetches or converts into a scratch folder, so that a failure leaves no half of a model."""
     folder = Path(model) if Path(model).exists() else worker.call(acquiring.fetch, model)
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -125,24 +125,24 @@ def _acquire(worker: Worker, model: str, target: Path, precision: str) -> None:
             worker.call(acquiring.convert, folder, draft, precision)
         else:
             shutil.copytree(folder, draft)
-        worker.call(_check_loads, sources.local_source(draft))
+        worker.call(_check_loads, replace(sources.local_source(draft), options=options))
         draft.rename(target)
 
 
 def add_local_model(
-    worker: Worker, model: str, name: str = "", folder: Path | None = None, precision: str = "fp32"
+    worker: Worker, model: str, name: str = "", folder: Path | None = None, precision: str = "fp32", provider: str = ""
 ) -> ModelSource:
     """Registers an ONNX model where it is. A hub name is fetched, and safetensors are converted, into `folder`."""
-    path = Path(model)
+    path, options = Path(model), {"provider": provider} if provider not in ("", "cpu") else {}
     is_on_hub = not path.exists() and _HUB_NAME.fullmatch(model) and not model.endswith(".onnx")
     if not (is_on_hub or sources.needs_conversion(path)):
-        source = sources.local_source(path)
+        source = replace(sources.local_source(path), options=options)
         worker.call(_check_loads, source)
-        return _register(replace(source, name=name or source.name))
+        return register(replace(source, name=name or source.name))
     name = name or (model if is_on_hub else path.absolute().name)
     _check_name_is_free(name)
     target = (folder or data_folder() / "models") / re.sub(r"[^\w.-]|^\.", "-", name)
     if target.exists():
         raise InputError(_("{path} exists already. Add that folder, or choose another name.", path=target))
-    _acquire(worker, model, target.absolute(), precision)
-    return _register(replace(sources.local_source(target), name=name))
+    _acquire(worker, model, target.absolute(), precision, options)
+    return register(replace(sources.local_source(target), name=name, options=options))

@@ -56,7 +56,10 @@ def _in_rgb(image: "Image") -> "Image":
     if image.mode.startswith("I"):  # Converting 16 bits directly would clip them.
         return image.convert("I").point(lambda value: value / 257 + 0.5).convert("RGB")
     if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
-        return ImageCms.profileToProfile(image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), 0, "RGB") or image
+        return (
+            ImageCms.profileToProfile(image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB")
+            or image
+        )
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
@@ -66,7 +69,7 @@ def open_image(path: str, name: str) -> "Image":
     """The picture as a person sees it: upright by its EXIF orientation, on white, in 8-bit RGB."""
     import warnings
 
-    from PIL import Image, ImageCms, ImageOps
+    from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
     _learn_heif()
     try:
@@ -77,16 +80,24 @@ def open_image(path: str, name: str) -> "Image":
             check_pixel_count(*image.size)
             ImageOps.exif_transpose(image, in_place=True)
             return _in_rgb(image)
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         cause = _("it is in no known format")
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, ImageCms.PyCMSError, Image.DecompressionBombError) as error:
+    except (
+        OSError,
+        ValueError,
+        SyntaxError,
+        EOFError,
+        RuntimeError,
+        ImageCms.PyCMSError,
+        Image.DecompressionBombError,
+    ) as error:
         cause = str(error)
     raise InputError(_("{path}: the image cannot be read ({cause}).", path=name, cause=cause))
 
 
 @cache
 def _learn_heif() -> None:
-    import pi_heif
+    import pi_heif  # type: ignore[import-untyped]
 
     pi_heif.register_heif_opener()
 

@@ -25,6 +25,7 @@ class Request(Struct, frozen=True, gc=False):
     messages: tuple[Message, ...]
     seed: int = 0  # for sampling; differs by run and item
     item_id: str = ""
+    parameters: dict[str, str] = {}  # such as a size, a negative prompt or a voice
 
 
 class Response(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -71,6 +72,7 @@ class ModelSource(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True)
     served_name: str = ""
     declared_version: str = ""
     key_variable: str = ""  # the environment variable that holds the key
+    options: dict[str, str] = {}  # the kind's own, such as an execution provider
 
 
 class Traits(Struct, frozen=True):
@@ -87,6 +89,8 @@ class ModelIdentity(Struct, frozen=True):
     sha256: str = ""  # of the lines "<hash>  <path>", as sha256sum prints them, sorted by path
 
     def is_same_model(self, other: "ModelIdentity") -> bool:
+        if self.source.options != other.source.options:
+            return False
         if self.files:
             return self.files == other.files
         fields = ("kind", "location", "served_name", "declared_version")

@@ -7,6 +7,13 @@ from typing import Any
 from engines.errors import InputError
 from engines.i18n import _
 
+PROVIDERS = {
+    "cpu": "CPUExecutionProvider",
+    "cuda": "CUDAExecutionProvider",
+    "directml": "DmlExecutionProvider",
+    "openvino": "OpenVINOExecutionProvider",
+    "cann": "CANNExecutionProvider",
+}
 ELEMENT_TYPES = {
     "tensor(float)": "float32",
     "tensor(float16)": "float16",
@@ -23,16 +30,35 @@ def _unloadable(path: Path, error: Exception) -> InputError:
     return InputError(_("{path}: this is not a usable ONNX model ({cause}).", path=path, cause=cause))
 
 
-def open_session(path: Path) -> Any:
+def _provider_named(provider: str) -> str:
     import onnxruntime
 
+    present = [name for name, full in PROVIDERS.items() if full in onnxruntime.get_available_providers()]
+    if provider not in present:
+        message = _(
+            "The execution provider “{name}” is not installed here. Those that are: {names}.",
+            name=provider,
+            names=", ".join(present),
+        )
+        raise InputError(message)
+    return PROVIDERS[provider]
+
+
+def open_session(path: Path, provider: str = "") -> Any:
+    """A provider that cannot take the model is an error: ONNX Runtime would quietly use the CPU."""
+    import onnxruntime
+
+    wanted = _provider_named(provider or "cpu")
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # Errors arrive as exceptions.
     options.intra_op_num_threads = int(os.environ.get("HENGJIAN_THREADS") or 0)  # 0 takes every core.
     try:
-        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(path, options, providers=[wanted], enable_fallback=False)
     except Exception as error:  # ONNX Runtime's errors share no narrower class.
         raise _unloadable(path, error) from None
+    if session.get_providers()[0] != wanted:
+        raise InputError(_("{path}: the execution provider “{name}” did not take the model.", path=path, name=provider))
+    return session
 
 
 def runtime_of(session: Any) -> dict[str, str]:

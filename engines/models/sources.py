@@ -1,14 +1,18 @@
 """From a path or a URL to a model that can be identified and asked."""
 
 import hashlib
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Protocol, cast
 
+import msgspec
+
+from engines.discovery import modules_of
 from engines.errors import InputError
 from engines.files import sha256_of_file
-from engines.i18n import N_, _
+from engines.i18n import _
 from engines.models.interface import Model, ModelIdentity, ModelSource, Traits
 
 
@@ -21,21 +25,24 @@ class Driver(Protocol):
 
 
 IMPORTED, DESCRIBED = "imported", "described"
-# Kind: its driver, imported when first needed, and its name on screen.
-KINDS = {
-    "language": ("engines.models.language.driver", N_("Local language model")),
-    DESCRIBED: ("engines.models.described.driver", N_("Local vision model")),
-    "chat": ("engines.models.chat", N_("Chat API")),
-    IMPORTED: ("", N_("Imported outputs")),  # replayed from the test's evidence
-}
+
+
+@cache
+def all_kinds() -> dict[str, ModuleType]:
+    modules = sorted(modules_of("engines.models.kinds"), key=lambda module: getattr(module, "ORDER", 0))
+    return {module.KIND: module for module in modules}
+
+
+def kinds_with(name: str) -> list[ModuleType]:
+    return [kind for kind in all_kinds().values() if hasattr(kind, name)]
 
 
 def driver_of(source: ModelSource) -> Driver:
-    return cast(Driver, import_module(KINDS[source.kind][0]))
+    return cast(Driver, import_module(all_kinds()[source.kind].DRIVER))
 
 
 def kind_name(source: ModelSource) -> str:
-    return _(KINDS[source.kind][1])
+    return _(all_kinds()[source.kind].TITLE)
 
 
 def imported_source(path: Path, name: str = "") -> ModelSource:
@@ -71,6 +78,15 @@ def needs_conversion(path: Path) -> bool:
     return path.is_dir() and any(path.glob("*.safetensors")) and not any(path.rglob("*.onnx"))
 
 
+def undescribed(path: Path) -> InputError:
+    message = _(
+        "{path}: the model's description is missing. Write one with “Describe and preview” on the Models page, "
+        "or `hengjian models describe`. A language model needs genai_config.json.",
+        path=path,
+    )
+    return InputError(message)
+
+
 def local_source(path: Path) -> ModelSource:
     if not path.exists():
         raise InputError(_("{path}: there is no such file or folder.", path=path))
@@ -81,13 +97,9 @@ def local_source(path: Path) -> ModelSource:
     path = path.absolute()
     folder = folder_of(str(path))
     name = folder.name if path.is_dir() or path.stem == "model" else path.stem
-    if (folder / "genai_config.json").is_file():
-        return ModelSource(kind="language", name=name, location=str(folder))
-    if not (folder / "preprocessor_config.json").is_file():  # That is enough, and quicker to tell.
-        from engines.models.described.finding import description_of
-
-        description_of(onnx_file_of(str(path)))
-    return ModelSource(kind=DESCRIBED, name=name, location=str(path))
+    if not (kind := next((kind for kind in kinds_with("recognises") if kind.recognises(path)), None)):
+        raise undescribed(path)
+    return ModelSource(kind=kind.KIND, name=name, location=str(folder if getattr(kind, "IS_FOLDER", False) else path))
 
 
 def _files_of(location: str) -> list[Path]:
@@ -127,7 +139,7 @@ def identify(source: ModelSource) -> ModelIdentity:
     return ModelIdentity(source, files, hashlib.sha256(listing.encode()).hexdigest())
 
 
-_loaded: dict[tuple[ModelSource, str], Model] = {}
+_loaded: dict[tuple[bytes, str], Model] = {}
 
 
 def load(identity: ModelIdentity) -> Model:
@@ -136,7 +148,7 @@ def load(identity: ModelIdentity) -> Model:
         raise InputError(
             _("{path}: the model's files have changed since this test began.", path=identity.source.location)
         )
-    key = identity.source, identity.sha256
+    key = msgspec.json.encode(identity.source), identity.sha256
     if key not in _loaded:
         _loaded.clear()
         _loaded[key] = driver_of(identity.source).open_model(identity.source)

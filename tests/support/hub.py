@@ -18,7 +18,10 @@ from engines.models.sources import local_source
 SMOLLM2, RESNET50, DETR = "HuggingFaceTB/SmolLM2-135M-Instruct", "microsoft/resnet-50", "facebook/detr-resnet-50"
 
 # A change to the converter makes it convert anew.
-_SOURCES = [Path(acquiring.__file__).with_name(name).read_bytes() for name in ("acquiring.py", "exporting.py")]
+_SOURCES = [
+    (Path(acquiring.__file__).parent / name).read_bytes()
+    for name in ("language/converting.py", "described/exporting.py")
+]
 _CONVERTER = hashlib.sha256(b"".join(_SOURCES)).hexdigest()[:8]
 CACHE = platformdirs.user_cache_path("hengjian-tests") / _CONVERTER
 

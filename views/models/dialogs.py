@@ -10,6 +10,7 @@ from app.work.worker import Worker
 from engines.i18n import _
 from engines.models.endpoints import KEY_VARIABLE
 from engines.models.interface import ModelSource
+from engines.models.onnx_session import PROVIDERS
 from views.desk import Desk
 from views.kit.fields import Choice, FormDialog, PathField, line, required
 
@@ -21,11 +22,17 @@ def local_model_dialog(parent: QWidget, desk: Desk, added: Added) -> FormDialog[
     name = line(_("The folder's name"))
     folder = PathField(_("Your data folder"), files=None, folders=True)
     precision = Choice([("fp32", "fp32"), ("int4", "int4")])
+    provider = Choice((full.removesuffix("ExecutionProvider"), name) for name, full in PROVIDERS.items())
 
     def prepare() -> Callable[[Worker], ModelSource]:
         target = folder.path() if folder.text() else None
         return partial(
-            add_local_model, model=required(model), name=name.text().strip(), folder=target, precision=precision.value()
+            add_local_model,
+            model=required(model),
+            name=name.text().strip(),
+            folder=target,
+            precision=precision.value(),
+            provider=provider.value(),
         )
 
     return FormDialog(
@@ -36,7 +43,13 @@ def local_model_dialog(parent: QWidget, desk: Desk, added: Added) -> FormDialog[
             "An ONNX model stays where it is. Safetensors weights are converted. A hub name, such as "
             "microsoft/resnet-50, is downloaded, which needs a network."
         ),
-        fields=[(_("Model"), model), (_("Name"), name), (_("Convert into"), folder), (_("Weight format"), precision)],
+        fields=[
+            (_("Model"), model),
+            (_("Name"), name),
+            (_("Convert into"), folder),
+            (_("Weight format"), precision),
+            (_("Execution provider"), provider),
+        ],
         action=_("Add"),
         prepare=prepare,
         done=added,

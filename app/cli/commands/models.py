@@ -26,6 +26,9 @@ def add(
         Path | None, typer.Option(metavar="DIR", help=_("Where a fetched or converted model goes."))
     ] = None,
     precision: Annotated[Literal["fp32", "int4"], typer.Option(help=_("For a converted language model."))] = "fp32",
+    provider: Annotated[
+        Literal["cpu", "cuda", "directml", "openvino", "cann"], typer.Option(help=_("What runs a local model."))
+    ] = "cpu",
     model_name: Annotated[str, typer.Option(help=_("The model's name on its server."))] = "",
     model_version: Annotated[str, typer.Option(help=_("The version that the client declares."))] = "",
     key_variable: Annotated[str, typer.Option(help=_("The environment variable that holds the server's key."))] = "",
@@ -43,7 +46,7 @@ def add(
             source = add_served_model(worker, model, name, model_name, model_version, key, key_variable)
         else:
             tell(_("Preparing the model. Fetching and converting can take minutes…"))
-            source = add_local_model(worker, model, name, folder, precision)
+            source = add_local_model(worker, model, name, folder, precision, provider)
     show(source, lambda: [_("Registered “{name}”: {path}", name=source.name, path=source.location)])
 
 

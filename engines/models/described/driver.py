@@ -73,9 +73,9 @@ def _frames(file: Media, choose: Callable[[int], Sequence[int]]) -> Iterator[tup
 
 
 class DescribedModel:
-    def __init__(self, graph: Path, description: Description) -> None:
+    def __init__(self, graph: Path, description: Description, provider: str = "") -> None:
         self.description = with_class_names(description, folder_of(str(graph)))
-        self._graph = Graph(graph, self.description)
+        self._graph = Graph(graph, self.description, provider)
         self.runtime = runtime_of(self._graph.session)
 
     def respond(self, requests: Sequence[Request], settings: Settings) -> Iterator[Finished]:
@@ -183,4 +183,4 @@ def traits(source: ModelSource) -> Traits:
 
 def open_model(source: ModelSource) -> DescribedModel:
     graph = onnx_file_of(source.location)
-    return DescribedModel(graph, description_of(graph))
+    return DescribedModel(graph, description_of(graph), source.options.get("provider", ""))

@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-from engines.errors import InputError
 from engines.files import read_text
-from engines.i18n import _
 from engines.models.described import published
 from engines.models.described.description import Description, class_file_of, description_file_of, parse_description
-from engines.models.sources import folder_of
+from engines.models.sources import folder_of, undescribed
 
 
 def find_description(graph: Path) -> tuple[Description, Path] | None:
@@ -23,12 +21,7 @@ def find_description(graph: Path) -> tuple[Description, Path] | None:
 
 def description_of(graph: Path) -> Description:
     if not (found := find_description(graph)):
-        message = _(
-            "{path}: the model's description is missing. Write one with “Describe and preview” on the Models page, "
-            "or `hengjian models describe`. A language model needs genai_config.json.",
-            path=graph,
-        )
-        raise InputError(message)
+        raise undescribed(graph)
     return found[0]
 
 

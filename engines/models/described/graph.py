@@ -16,8 +16,8 @@ _PADDING_MASK = "pixel_mask"  # transformers' input for batches of unequal sizes
 
 
 class Graph:
-    def __init__(self, path: Path, description: Description) -> None:
-        self.path, self.session, self._description = path, open_session(path), description
+    def __init__(self, path: Path, description: Description, provider: str) -> None:
+        self.path, self.session, self._description = path, open_session(path, provider), description
         self.inputs = [each for each in self.session.get_inputs() if each.name != _PADDING_MASK]
         self._mask = next((each for each in self.session.get_inputs() if each.name == _PADDING_MASK), None)
         self._layout = description.input.layout or self._evident_layout()

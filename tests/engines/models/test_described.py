@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from app.models.registry import add_local_model
 from engines.datasets.items import Media
 from engines.datasets.media import media_kind_of
 from engines.errors import InputError
@@ -262,3 +263,8 @@ def test_nan_is_a_fault_and_never_an_answer(tmp_path, picture):
         respond(constant_graph(tmp_path, [columns([[1, 1, 1, 1, math.nan, 0]])], (PLAIN, YOLO)), picture).finish
         == "fault"
     )
+
+
+def test_a_provider_that_is_missing_is_an_error_and_no_fall_back(tmp_path, worker):
+    with pytest.raises(InputError, match="“cann” is not installed here"):
+        add_local_model(worker, str(redness(tmp_path)), provider="cann")
