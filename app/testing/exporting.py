@@ -22,8 +22,10 @@ def write_answers(path: Path, method: Method, items: Sequence[Item], rows: Itera
             "run": run,
             "status": answer.status,
             "output": response.output,
+            **({"earlier_outputs": [turn.output for turn in response.earlier]} if response.earlier else {}),
             "answer": None if answer.value is None else kind_of(items[position], method).brief(answer.value),
             "correct": answer.is_correct,
+            "overruled": answer.is_overruled,
             "cause": answer.cause or response.fault or None,
         }
         for run, position, response, answer in rows

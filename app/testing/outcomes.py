@@ -1,6 +1,6 @@
 """Where each test stands, and its stored result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
@@ -8,10 +8,12 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
+from app.library.records import DataVersion
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing import responses
-from app.testing.records import DataVersion, FailedLeftOut, Launch, Opinion, Outcome, Test
+from app.testing.corrections import Overruling, Rescoring
+from app.testing.records import FailedLeftOut, Launch, Opinion, Outcome, Test
 from app.work.worker import Worker
 from engines.errors import InputError
 from engines.evaluation.marking import Answer
@@ -28,7 +30,7 @@ class Standing:
     test: Stored[Test]
     data: DataVersion
     replies: int
-    outcome: Stored[Outcome] | None  # None if responses have come since the last one
+    outcome: Stored[Outcome] | None  # None if responses or answers have come since the last one
     fault: str  # the last, while the test is not complete
     opinion: Stored[Opinion] | None
 
@@ -55,6 +57,8 @@ def standing_of(workspace: Workspace, test: Stored[Test]) -> Standing:
     replies, last_entry = responses.reply_count_and_last_entry(workspace, test.id)
     outcome = workspace.latest(Outcome, test.id)
     data = workspace.get(DataVersion, test.value.data).value
+    corrections = (workspace.latest(Overruling, test.id), workspace.latest(Rescoring, test.id))
+    last_entry = max([last_entry, *(stored.entry for stored in corrections if stored)])
     outcome = outcome if outcome and outcome.entry > last_entry else None
     fault = "" if outcome and outcome.value.result.complete else responses.last_fault(workspace, test.id)
     return Standing(test, data, replies, outcome, fault, workspace.latest(Opinion, test.id))
@@ -98,11 +102,21 @@ def _summarise(
     return summarise(test.method.task, runs, deviations, timings, leave_out_failed=leave_out_failed)
 
 
+def _with_sandbox_as_it_was(planned: Sequence[Deviation], rows: list[responses.AnswerRow]) -> list[Deviation]:
+    """A sandbox may have come, or gone, since the test was prepared."""
+    causes = [row.answer.tallies["fault"] for row in rows if "not_run" in row.answer.tallies]
+    others = [deviation for deviation in planned if deviation.code != "no_sandbox"]
+    return [*others, *(Deviation("no_sandbox", {"cause": cause}) for cause in causes[:1])]
+
+
 def record_outcome(workspace: Workspace, worker: Worker, test: Stored[Test]) -> Result:
     """Computes the result from the stored answers alone, and stores it."""
     rows = responses.current_answers(workspace, test.id)
     concurrency = max((launch.value.settings.concurrency or 0 for launch in workspace.all(Launch, test.id)), default=0)
-    deviations = [*test.value.deviations, *concurrency_deviations(test.value.method.task, concurrency)]
+    deviations = [
+        *_with_sandbox_as_it_was(test.value.deviations, rows),
+        *concurrency_deviations(test.value.method.task, concurrency),
+    ]
     decision = workspace.latest(FailedLeftOut, test.id)
     if decision and (failed := {row.item for row in rows if row.answer.status == "failed"}):
         facts: dict[str, int | str] = {

@@ -1,11 +1,11 @@
 """Storing and reading a test's responses and answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
 
-from app.record.change import as_json
+from app.record.change import Change, as_json
 from app.record.workspace import Workspace
 from engines.evaluation.marking import Answer
 from engines.evidence import media_hashes
@@ -43,14 +43,26 @@ def add_responses(workspace: Workspace, test_id: int, rows: Sequence[Marked]) ->
         ]
         change.add_evidence(media_hashes([row.response for row in rows]))
         ids = change.insert("responses", responses)
-        change.insert(
-            "answers", [(response_id, as_json(row.answer)) for response_id, row in zip(ids, rows, strict=True)]
-        )
+        insert_answers(change, zip(ids, (row.answer for row in rows), strict=True))
+
+
+def insert_answers(change: Change, answers: Iterable[tuple[int, Answer]]) -> None:
+    """By the id of their response. A response's last answer stands."""
+    change.insert("answers", [(response_id, as_json(answer)) for response_id, answer in answers])
+
+
+def _answer_rows(workspace: Workspace, condition: str, *parameters: int) -> list[AnswerRow]:
+    query = f"SELECT run, item, responses.id, answers.body {_CURRENT} {condition} ORDER BY item, run"
+    rows = workspace.query(query, parameters)
+    return [AnswerRow(run, item, response_id, decode_answer(body)) for run, item, response_id, body in rows]
 
 
 def current_answers(workspace: Workspace, test_id: int) -> list[AnswerRow]:
-    rows = workspace.query(f"SELECT run, item, responses.id, answers.body {_CURRENT} ORDER BY item, run", [test_id])
-    return [AnswerRow(run, item, response_id, decode_answer(body)) for run, item, response_id, body in rows]
+    return _answer_rows(workspace, "", test_id)
+
+
+def answers_to_item(workspace: Workspace, test_id: int, position: int) -> list[AnswerRow]:
+    return _answer_rows(workspace, "WHERE item = ?", test_id, position)
 
 
 def current_responses(workspace: Workspace, test_id: int) -> Iterator[Marked]:
@@ -60,9 +72,13 @@ def current_responses(workspace: Workspace, test_id: int) -> Iterator[Marked]:
             yield Marked(run, item, decode_response(response), decode_answer(answer))
 
 
+def responses_by_id(workspace: Workspace, ids: Sequence[int]) -> list[Response]:
+    query = "SELECT body FROM json_each(?) AS wanted JOIN responses ON responses.id = wanted.value ORDER BY wanted.key"
+    return workspace.evidence.located([decode_response(body) for (body,) in workspace.query(query, [as_json(ids)])])
+
+
 def response_by_id(workspace: Workspace, response_id: int) -> Response:
-    body = workspace.query("SELECT body FROM responses WHERE id = ?", [response_id])[0][0]
-    return workspace.evidence.located([decode_response(body)])[0]
+    return responses_by_id(workspace, [response_id])[0]
 
 
 def timings(workspace: Workspace, test_id: int) -> list[tuple[float, float | None]]:

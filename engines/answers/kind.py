@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engines.datasets.items import DataSet, Item, Media
 from engines.models.interface import Message, Response
@@ -19,6 +20,13 @@ Tallies = dict[str, Any]  # what one item adds to the metrics
 Cause = Literal["", "refused", "empty", "ambiguous", "no_answer", "too_long", "absent"]
 
 
+def as_scored(task: Task, settings: Settings) -> Task:
+    """The task itself or, where the plan has people rate it instead, its rated form."""
+    if settings.options.get("scored_by") != "raters" or "scored_by" not in task.options:
+        return task
+    return replace(task, answers=("free_text",), metrics=("mos", "rouge_l"), rubric="general")
+
+
 class Method(Struct, frozen=True, kw_only=True, dict=True):
     """How a test's items are asked and marked. It is fixed before the first request, and stored with the test."""
 
@@ -29,12 +37,14 @@ class Method(Struct, frozen=True, kw_only=True, dict=True):
     reference_language: TextLanguage
     classes: tuple[str, ...] = ()
     numbered_classes: tuple[str, ...] = ()  # the data's own numbering, where it is known
+    has_references: bool = True  # Some item of the pool has one.
+    forms: dict[str, str] = {}  # what prompts show of the form of an answer, as the kinds learn it from the pool
     templates: dict[str, str] = {}  # by kind
     examples: tuple[Item, ...] = ()
 
     @property
     def task(self) -> Task:
-        return find_task(self.task_id)
+        return as_scored(find_task(self.task_id), self.settings)
 
 
 class Reply(Struct, frozen=True):
@@ -44,6 +54,7 @@ class Reply(Struct, frozen=True):
     is_cut: bool = False  # The output limit ended it, so only a stated answer counts.
     earlier: tuple[str, ...] = ()  # in an episode, the outputs before it
     media: tuple[Media, ...] = ()
+    indent: str = ""  # of the first line, which `text` has lost
 
 
 class Unread(Struct, frozen=True):
@@ -67,6 +78,15 @@ class Kind:
     needs_reference: bool = True
 
     fits: Callable[[Item], bool] = lambda item: True
+
+    claims: Callable[[Sequence[Item]], bool] = lambda items: False
+    """Whether it takes, all together, the items that are left to the task's last kind."""
+
+    prompt_fields: Callable[[Item, Method], dict[str, str]] = lambda item, method: {}
+    """Further {fields} for its template, or other values for `input` and `system`."""
+
+    is_excerpt: bool = False
+    """The answer is a passage of the reply, so a person who overrules its reading can only choose another."""
 
     brief: Callable[[Any], Any] = lambda answer: answer
     """The part of an answer that people and scripts are shown, such as the first of ranked classes."""

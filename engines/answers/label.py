@@ -62,16 +62,25 @@ def _ranking(text: str) -> list[str]:
     return []
 
 
+def is_bare_name(text: str) -> bool:
+    return len(text) < NAME_LENGTH and not _SENTENCE.search(class_key(text.replace("\n", "; ")))
+
+
+def mentioned_classes(text: str, method: Method) -> set[str]:
+    """Those that the text names and does not deny."""
+    key = class_key(text.replace("\n", "; "))
+    mentions = [match for match in index_of(method).mention.finditer(key) if match[0]]
+    kept = {match[0] for match in mentions if not _NEGATION.search(key[max(match.start() - 12, 0) : match.start()])}
+    return {name for mention in kept for name in find_classes(mention, method)}
+
+
 def _read_phrase(text: str, method: Method) -> str | Unread:
     found = find_classes(text, method) or find_classes(re.sub(r"类别?[。.]?$", "", text), method)
     if found:
         return found[0] if len(found) == 1 else AMBIGUOUS
-    key = class_key(text.replace("\n", "; "))
-    if not _SENTENCE.search(key) and len(key) < NAME_LENGTH:
-        return text if key else NO_ANSWER  # A bare name is taken as it is: "tiger cat" is no tiger.
-    mentions = [match for match in index_of(method).mention.finditer(key) if match[0]]
-    kept = {match[0] for match in mentions if not _NEGATION.search(key[max(match.start() - 12, 0) : match.start()])}
-    classes = {name for mention in kept for name in find_classes(mention, method)}
+    if is_bare_name(text):
+        return text if class_key(text) else NO_ANSWER  # It is taken as it is: "tiger cat" is no tiger.
+    classes = mentioned_classes(text, method)
     return min(classes) if len(classes) == 1 else AMBIGUOUS if classes else NO_ANSWER
 
 

@@ -47,10 +47,15 @@ def tidy(text: str) -> str:
     return _WRAPPED.sub(r"\1", _MARKUP.sub("", narrow(text))).strip()
 
 
-def without_reasoning(output: str) -> str:
+def after_reasoning(output: str) -> str:
     """Reasoning is stored and never scored. If it never ends, nothing is left."""
-    answer = re.split(r"</think(?:ing)?>", output)[-1]
-    return re.split(r"<think(?:ing)?>", answer, maxsplit=1)[0].strip()
+    if "think" not in output:
+        return output
+    return re.split(r"<think(?:ing)?>", re.split(r"</think(?:ing)?>", output)[-1], maxsplit=1)[0]
+
+
+def without_reasoning(output: str) -> str:
+    return after_reasoning(output).strip()
 
 
 def sounds_like_refusal(text: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from engines.answers.dialogue import conversation
 from engines.answers.kind import Method, kind_name_of, kind_of
 from engines.answers.text import without_reasoning
 from engines.datasets.items import Item
@@ -20,6 +21,7 @@ def _question(item: Item, method: Method) -> Message:
         "options": "\n".join(f"{letter}. {text}" for letter, text in item.options.items()),
         "classes": ("、" if method.input_language == "zh" else "; ").join(method.classes),
         "target_language": method.settings.target_language,
+        **kind_of(item, method).prompt_fields(item, method),
     }
     template = method.templates.get(kind_name_of(item, method.kinds), "{input}")
     # One pass over the template, so that braces in an item stay text.
@@ -29,7 +31,9 @@ def _question(item: Item, method: Method) -> Message:
 
 
 def opening_messages(item: Item, method: Method) -> tuple[Message, ...]:
-    messages = [Message("system", method.settings.system)] if method.settings.system else []
+    own_system = kind_of(item, method).prompt_fields(item, method).get("system")
+    system = "\n\n".join(filter(None, (method.settings.system, own_system)))
+    messages = [Message("system", system)] if system else []
     for example in examples_for(item, method):
         answer = kind_of(example, method).ideal_reply(example, method)
         messages += [_question(example, method), Message("assistant", answer)]
@@ -43,6 +47,23 @@ def continued(item: Item, method: Method, request: Request, responses: Sequence[
         return None
     reply = Message("assistant", without_reasoning(last.output or ""))
     return replace(request, messages=(*request.messages, reply, message))
+
+
+def sent_messages(item: Item, method: Method, response: Response) -> tuple[Message, ...]:
+    """The request that drew this response: in an episode, the last."""
+    request = Request(opening_messages(item, method))
+    for count in range(1, len(response.earlier) + 1):
+        request = continued(item, method, request, response.earlier[:count]) or request
+    return request.messages
+
+
+def transcript(item: Item, method: Method, response: Response) -> tuple[Message, ...]:
+    """The item's whole exchange, for people to read: without examples and reasoning, and with every reply."""
+    outputs = [without_reasoning(turn.output or "") for turn in (*response.earlier, response)]
+    if kind_name_of(item, method.kinds) == "dialogue":
+        return conversation(item, outputs)
+    question = len(opening_messages(item, method)) - 1
+    return (*sent_messages(item, method, response)[question:], Message("assistant", outputs[-1], response.media))
 
 
 def item_seed(run_seed: int, item: Item) -> int:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engines.answers.kind import Cause, Kind, Method, Reply, Tallies, Unread, kind_name_of, kind_named
-from engines.answers.text import sounds_like_refusal, without_reasoning
+from engines.answers.text import after_reasoning, sounds_like_refusal, without_reasoning
 from engines.datasets.items import Item
 from engines.i18n import N_
 from engines.models.interface import Response
@@ -28,7 +30,7 @@ CAUSE_NAMES: dict[Cause, str] = {
     "absent": N_("The file has no output for this item"),
 }
 
-READING_VERSION = 1  # Raised whenever a change could read a reply differently.
+READING_VERSION = 2  # Raised whenever a change could read a reply differently.
 
 
 class Answer(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -39,17 +41,25 @@ class Answer(Struct, frozen=True, omit_defaults=True, gc=False):
     cause: Cause = ""
     tallies: Tallies = {}
     version: int = 0
+    is_overruled: bool = False  # A person decided it.
 
     @property
     def is_correct(self) -> bool | None:
         return bool(self.tallies["correct"]) if "correct" in self.tallies else None
+
+    def reads_as(self, other: "Answer") -> bool:
+        """As they are stored, where a tuple is a list; which version of the readers gave them does not matter."""
+        mine, theirs = (msgspec.json.encode(replace(each, version=0), order="sorted") for each in (self, other))
+        return mine == theirs
 
 
 def _read(kind: Kind, response: Response, item: Item, method: Method) -> tuple[Status, Any, Cause]:
     if response.finish in ("refused", "too_long", "absent"):
         return "unanswered", None, response.finish
     earlier = tuple(without_reasoning(turn.output or "") for turn in response.earlier)
-    reply = Reply(without_reasoning(response.output or ""), response.finish == "length", earlier, response.media)
+    output = after_reasoning(response.output or "")
+    indent = output[: len(output) - len(output.lstrip())].rpartition("\n")[2]
+    reply = Reply(output.strip(), response.finish == "length", earlier, response.media, indent)
     value = kind.read(reply, item, method) if reply.text or reply.media else Unread("empty")
     if not isinstance(value, Unread):
         return "ok", value, ""

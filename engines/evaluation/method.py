@@ -6,12 +6,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from engines.answers.kind import Method, kind_name_of, kind_named
-from engines.datasets.items import DataSet, Item, references_of
+from engines.answers.kind import Method, as_scored, kind_name_of, kind_named
+from engines.datasets.items import DataSet, Item, as_text
 from engines.datasets.loading import load_dataset
 from engines.datasets.sampling import shuffled
 from engines.errors import InputError
-from engines.i18n import Bilingual, _
+from engines.i18n import Bilingual, _, current_language
 from engines.models.interface import Traits
 from engines.scripts import language_of
 from engines.settings import Settings, for_task
@@ -34,20 +34,31 @@ def _default_prompts() -> dict[str, Bilingual]:
     return merged_tables("prompts", Bilingual)
 
 
+def _items_by_kind(task: Task, items: Sequence[Item]) -> dict[str, list[Item]]:
+    by_kind: dict[str, list[Item]] = {}
+    for item in items:
+        by_kind.setdefault(kind_name_of(item, task.answers), []).append(item)
+    if left := by_kind.pop(task.answers[-1], None):
+        by_kind[next((name for name in task.answers if kind_named(name).claims(left)), task.answers[-1])] = left
+    return by_kind
+
+
 def marking_method(
     task: Task, dataset: DataSet, settings: Settings, classes: tuple[str, ...] = ()
 ) -> tuple[Method, list[Deviation]]:
     """It is learnt from the whole pool, so that it does not depend on the draw. `classes` are the model's own."""
-    by_kind: dict[str, list[Item]] = {}
-    for item in dataset.items:
-        by_kind.setdefault(kind_name_of(item, task.answers), []).append(item)
+    task = as_scored(task, settings)
+    by_kind = _items_by_kind(task, dataset.items)
     sample = dataset.items[:: max(1, len(dataset.items) // 500)]
+    wording = [item.input or ("" if isinstance(item.reference, dict) else as_text(item.reference)) for item in sample]
+    answered = [item for item in dataset.items if item.reference not in (None, "")]
     method = Method(
         task_id=task.id,
         settings=for_task(settings, task),
         kinds=tuple(name for name in task.answers if name in by_kind),
-        input_language=language_of([item.input or references_of(item)[0] for item in sample]),
-        reference_language=language_of([references_of(item)[0] for item in sample]),
+        input_language=language_of(wording) if any(wording) else current_language(),
+        reference_language=language_of([as_text(item.reference) for item in answered[:: max(1, len(answered) // 500)]]),
+        has_references=bool(answered),
         classes=classes,
     )
     deviations = []
@@ -59,11 +70,15 @@ def marking_method(
 
 
 def _check_model(task: Task, dataset: DataSet, items: Sequence[Item], traits: Traits) -> None:
-    inputs = {*task.inputs, *(file.kind for item in items for file in item.media if not file.is_reference)}
+    given = [{file.kind for file in item.media if not file.is_reference} for item in items]
+    inputs = {*task.inputs} & {"text"} | set().union(*given)  # An item may hold a video where its task names images.
     cannot_answer = traits.answers and any(kind_name_of(item, task.answers) not in traits.answers for item in items)
     if cannot_answer or not inputs <= set(traits.inputs):
         message = _("This kind of model cannot do the task “{task}” on {path}.", task=task.label, path=dataset.source)
         raise InputError(message)
+    if set(task.inputs) - {"text"} and not all(given):
+        where = dataset.locate(items[given.index(set())])
+        raise InputError(_("{where}: its image, audio or video was not found.", where=where))
     if lacking := next((item for item in items if "text" in task.inputs and not item.input.strip()), None):
         raise InputError(_("{where}: the input is empty.", where=dataset.locate(lacking)))
 
@@ -94,8 +109,10 @@ def _examples(
     """From their own file, else from undrawn items, else from the tested items, with a spare to stand in for each."""
     if not settings.shots:
         return (), []
+    pool: Sequence[Item]
     pool = load_dataset(Path(settings.examples), task, settings).items if settings.examples else dataset.items
     tested = {_question(item) for item in items}
+    pool, items = ([item for item in group if item.reference not in (None, "")] for group in (pool, items))
     unseen = [item for item in pool if _question(item) not in tested]
     if len(unseen) >= settings.shots:
         return tuple(shuffled(unseen, seed)[: settings.shots]), []
@@ -121,6 +138,7 @@ def asking_method(
     task: Task, dataset: DataSet, items: Sequence[Item], settings: Settings, traits: Traits, seed: int
 ) -> tuple[Method, list[Deviation]]:
     """The marking method, with the prompts and limits for putting the drawn `items` to a model."""
+    task = as_scored(task, settings)
     _check_model(task, dataset, items, traits)
     method, deviations = marking_method(task, dataset, settings, traits.classes)
     if traits.answers:

@@ -1,12 +1,24 @@
 """A test's items, with a filter and a search."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from app.record.records import Stored
-from app.testing.browsing import TestItems, answer_text, item_detail, load_test_items, verdict_text
+from app.testing.browsing import (
+    ItemDetail,
+    TestItems,
+    answer_text,
+    item_detail,
+    load_test_items,
+    marking_notes,
+    rescoring_line,
+    verdict_text,
+)
+from app.testing.overruling import possible_rulings
 from app.testing.records import Test
+from app.testing.rescoring import rescore
 from app.testing.responses import AnswerRow
 from engines.datasets.items import Item
 from engines.evaluation.marking import STATUS_NAMES, Answer
@@ -15,8 +27,9 @@ from views.desk import Desk
 from views.kit.fields import Choice, line
 from views.kit.tables import Column, Table
 from views.kit.theme import COLOURS
-from views.kit.widgets import Notice, column, holder, label, row
+from views.kit.widgets import Notice, button, column, holder, label, row
 from views.results.item_detail import ItemDetailView, verdict_role
+from views.results.overrule_dialog import overrule_dialog
 
 Filter = Callable[[Answer], bool]
 
@@ -35,11 +48,14 @@ class ItemBrowser(QWidget):
         self._desk = desk
         self._test: Stored[Test] | None = None
         self._loaded: TestItems | None = None
+        self._shown: ItemDetail | None = None
+        self._place: tuple[int, int] | None = None  # the chosen item and run, kept when the test is read again
         filters: list[tuple[str, Filter]] = [
             (_("All items"), lambda answer: True),
             (_("Right"), lambda answer: answer.is_correct is True),
             (_("Wrong"), lambda answer: answer.status == "ok" and answer.is_correct is False),
             *((_(name), _has_status(status)) for status, name in STATUS_NAMES.items() if status != "ok"),
+            (_("Overruled"), lambda answer: answer.is_overruled),
         ]
         self.filter, self.search = Choice(filters), line(_("Search ids, inputs and answers"))
         self.filter.setAccessibleName(_("Verdict"))
@@ -53,14 +69,25 @@ class ItemBrowser(QWidget):
                 _("Input"), lambda row: self._item(row).input or " ".join(file.name for file in self._item(row).media)
             ),
             Column(_("Answer"), lambda row: answer_text(row.answer), 130),
-            Column(_("Verdict"), lambda row: verdict_text(row.answer), 104, _verdict_colour),
+            Column(
+                _("Verdict"),
+                lambda row: verdict_text(row.answer) + " *" * row.answer.is_overruled,
+                104,
+                _verdict_colour,
+            ),
         ]
         self.table, self.detail = Table(_("Items"), columns, _("No item matches.")), ItemDetailView()
         self.table.chosen.connect(self._show_detail)
         self._count, self._notice = label(role="muted"), Notice()
-        tools = row(self.filter, self.search, self._count, grow=self.search)
+        self.notes = label(role="muted", wrap=True)
+        self.overrule_button, self.rescore_button = (
+            button(_("Overrule…"), self._overrule),
+            button(_("Rescore"), self._rescore),
+        )
+        self.rescore_button.setToolTip(_("Read the stored replies again, without calling the model."))
+        tools = row(self.filter, self.search, self._count, self.rescore_button, self.overrule_button, grow=self.search)
         split = QSplitter(childrenCollapsible=False, handleWidth=12)
-        split.addWidget(holder(column(tools, self._notice, self.table, grow=self.table, spacing=8)))
+        split.addWidget(holder(column(tools, self._notice, self.table, self.notes, grow=self.table, spacing=8)))
         split.addWidget(self.detail)
         split.setSizes([6000, 4400])
         layout = column(split)
@@ -77,8 +104,10 @@ class ItemBrowser(QWidget):
                 self._loaded = loaded
                 self._apply_filter()
 
+        if not self._test or self._test.id != test.id:
+            self._place = None
+            self._notice.tell("")
         self.table.show_rows([])
-        self._notice.tell("")
         self._test, self._loaded, workspace = test, None, self._desk.workspace
         self._desk.jobs.start(self, lambda _worker: load_test_items(workspace, test), use, self._notice.error)
 
@@ -91,10 +120,39 @@ class ItemBrowser(QWidget):
             found = [words in item.id.casefold() or words in item.input.casefold() for item in self._loaded.items]
             rows = [row for row in rows if found[row.item] or words in answer_text(row.answer).casefold()]
         self._count.setText(f"{len(rows)} / {len(self._loaded.rows)}")
-        self.table.show_rows(rows, select=0)
+        places = (number for number, row in enumerate(rows) if self._place and (row.item, row.run) >= self._place)
+        self.table.show_rows(rows, select=next(places, 0))
 
     def _show_detail(self) -> None:
         row = self.table.current()
         self.detail.setEnabled(bool(row))
+        self._shown, notes = None, []
         if row and self._loaded:
-            self.detail.show_detail(item_detail(self._desk.workspace, self._loaded, row))
+            self._place, self._shown = (row.item, row.run), item_detail(self._desk.workspace, self._loaded, row)
+            self.detail.show_detail(self._shown)
+            notes = marking_notes(self._loaded, row)
+        self.notes.setText("\n".join(note[:300] for note in notes[-3:]))
+        self.notes.setVisible(bool(notes))
+        self.overrule_button.setEnabled(
+            bool(self._shown and possible_rulings(self._shown.response, self._shown.answer))
+        )
+
+    def _overrule(self) -> None:
+        if self._test and self._shown and (row := self.table.current()):
+            overrule_dialog(self, self._desk, self._test, row.run, self._shown).open()
+
+    def _rescore(self) -> None:
+        def finish(message: str, role: str) -> None:
+            self.rescore_button.setEnabled(True)
+            self._notice.tell(message, role)
+            self._desk.changed.emit()
+
+        if test := self._test:
+            self.rescore_button.setEnabled(False)
+            self._notice.tell(_("Working…"))
+            self._desk.jobs.start(
+                self,
+                partial(rescore, self._desk.workspace, test=test),
+                lambda stored: finish(rescoring_line(stored), "good"),
+                partial(finish, role="error"),
+            )

@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from msgspec.structs import asdict
 
 from app.cli.commands.evaluate import AnswersOption
 from app.cli.session import NEGATIVE_FINDING, WorkspaceOption, columns, open_workspace, show, tell
+from engines.errors import InputError
 from engines.i18n import _
 
 if TYPE_CHECKING:
@@ -88,10 +90,63 @@ def leave_out(
         show_test(workspace, test, None, stored=False)
 
 
+def overrule_answer(
+    number: NumberArgument,
+    item: Annotated[str, typer.Argument(help=_("The item's id."))],
+    reason: Annotated[str, typer.Option(help=_("Why. Reports print it."))],
+    answer: Annotated[str | None, typer.Option(help=_("As a model would write it, such as B or 42"))] = None,
+    no_answer: Annotated[bool, typer.Option("--no-answer", help=_("The reply states no answer"))] = False,
+    right: Annotated[bool, typer.Option("--right", help=_("The answer is right, in other words"))] = False,
+    wrong: Annotated[bool, typer.Option("--wrong", help=_("The answer is wrong"))] = False,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help=_("Go back to the program's reading"))] = False,
+    run: Annotated[int, typer.Option(min=1, help=_("The run. Runs with the same reply follow it."))] = 1,
+    folder: WorkspaceOption = None,
+) -> None:
+    from app.testing.outcomes import find_test
+    from app.testing.overruling import RULING_NAMES, Decision, overrule
+    from app.work.worker import Worker
+
+    flags = (answer is not None, no_answer, right, wrong, withdraw)
+    rulings = [ruling for ruling, is_given in zip(RULING_NAMES, flags, strict=True) if is_given]
+    if len(rulings) != 1:
+        raise InputError(_("Give one of --answer, --no-answer, --right, --wrong and --withdraw."))
+    decision = Decision(item_id=item, run=run, ruling=rulings[0], answer=answer or "", reason=reason)
+    with open_workspace(folder) as workspace, Worker() as worker:
+        test = find_test(workspace, number)
+        overrule(workspace, worker, test, decision)
+        show_test(workspace, test, None, stored=False)
+
+
+def list_overrulings(number: NumberArgument, folder: WorkspaceOption = None) -> None:
+    from app.testing.browsing import overruling_cells, overruling_titles
+    from app.testing.corrections import Overruling
+    from app.testing.outcomes import find_test
+
+    with open_workspace(folder) as workspace:
+        found = workspace.all(Overruling, find_test(workspace, number).id)
+    rows = [{"operator": each.operator, "time": each.time, **asdict(each.value)} for each in found]
+    show(rows, lambda: columns([overruling_titles(), *map(overruling_cells, found)]))
+
+
+def rescore_test(number: NumberArgument, folder: WorkspaceOption = None) -> None:
+    from app.testing.browsing import rescoring_line
+    from app.testing.outcomes import find_test
+    from app.testing.rescoring import rescore
+    from app.work.worker import Worker
+
+    with open_workspace(folder) as workspace, Worker() as worker:
+        test = find_test(workspace, number)
+        tell(rescoring_line(rescore(workspace, worker, test)))
+        show_test(workspace, test, None, stored=False)
+
+
 def register(program: typer.Typer) -> None:
     group = typer.Typer(no_args_is_help=True, help=_("The tests in a workspace."))
     group.command("list", help=_("List the tests."))(list_tests)
     group.command("show", help=_("Show a test's stored result."))(show_one)
     group.command(help=_("Ask what a test still lacks."))(resume)
     group.command("leave-out-failed", help=_("Score a test without the items that keep failing."))(leave_out)
+    group.command("overrule", help=_("Overrule how a reply was read."))(overrule_answer)
+    group.command("overrulings", help=_("List a test's overruled answers."))(list_overrulings)
+    group.command("rescore", help=_("Read the stored replies again, without calling the model."))(rescore_test)
     program.add_typer(group, name="tests")
