@@ -1,6 +1,5 @@
 """The main window: a sidebar, and the page that it points at."""
 
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
@@ -9,13 +8,12 @@ from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QListWidgetItem, QMainWindow, QStackedWidget
 
 from app import preferences
+from app.commissions.records import Commission
 from app.record.workspace import Workspace
 from app.testing.records import Test
-from app.work.worker import Worker
 from engines.errors import InputError, explain
 from engines.i18n import LANGUAGE_NAMES, N_, Language, _, current_language, set_language
 from views.desk import Desk, Page
-from views.kit.fields import FormDialog, line, required
 from views.kit.theme import COLOURS, icon
 from views.kit.widgets import button, column, confirm, holder, label, row
 from views.qt_language import translate_qt
@@ -45,7 +43,8 @@ class MainWindow(QMainWindow):
         self.desk = Desk(self, workspace)
         self.desk.go_to.connect(self.show_page)
         self.setWindowTitle(f"{workspace.folder.name} — 衡鉴 Hengjian")
-        self._build("results" if workspace.latest(Test) else "run")
+        has_only_single_tests = workspace.latest(Test) and not workspace.latest(Commission)
+        self._build("results" if has_only_single_tests else "commissions")
 
     def _build(self, first_page: str) -> None:
         self._pages: dict[str, Page] = {}
@@ -68,7 +67,7 @@ class MainWindow(QMainWindow):
             label(_("Workspace: {name}", name=workspace.folder.name), wrap=True),
             button(_("Open workspace…"), self._choose_workspace),
             label(_("Operator: {name}", name=workspace.operator), wrap=True),
-            button(_("Change operator…"), self._change_operator),
+            button(_("Operators…"), self._change_operator),
             button(LANGUAGE_NAMES[other], lambda: self.switch_language(other)),
             grow=self._navigation,
             spacing=8,
@@ -103,27 +102,14 @@ class MainWindow(QMainWindow):
         preferences.save_preferences(language=language)
 
     def _change_operator(self) -> None:
-        name = line(text=self.desk.workspace.operator)
+        from views.commissions.operators import OperatorsDialog
 
-        def use(operator: str) -> None:
-            self.desk.workspace.operator = operator
-            preferences.save_preferences(operator=operator)
-            self._build(self.page_name)
+        OperatorsDialog(self, self.desk, self._act_as).open()
 
-        def prepare() -> Callable[[Worker], str]:
-            operator = required(name)
-            return lambda _worker: operator
-
-        FormDialog(
-            self,
-            self.desk.jobs,
-            title=_("Operator"),
-            explanation=_("The audit chain names the operator of every change."),
-            fields=[(_("Name"), name)],
-            action=_("Save"),
-            prepare=prepare,
-            done=use,
-        ).open()
+    def _act_as(self, operator: str) -> None:
+        self.desk.workspace.operator = operator
+        preferences.save_preferences(operator=operator)
+        self._build(self.page_name)
 
     def _may_stop_work(self) -> bool:
         question = _("A test is running. Stop it? What is finished is kept, and it can be resumed.")

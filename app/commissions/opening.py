@@ -41,8 +41,12 @@ def check_commission(commission: Commission) -> None:
         raise InputError(_("The due date is before the date of receipt."))
 
 
-def proposed_tasks(model_type: str, *, basic_only: bool = False) -> tuple[PlannedTask, ...]:
-    return tuple(PlannedTask(task=task) for task in required_tasks(model_type, basic_only=basic_only))
+def with_model_type(terms: Terms, model_type: str, *, basic_only: bool) -> Terms:
+    """Adds the tasks that the type requires. Of the others, those that have been given data stay."""
+    required = required_tasks(model_type, basic_only=basic_only)
+    kept = [planned for planned in terms.tasks if planned.data or planned.task in required]
+    added = [PlannedTask(task=task) for task in required if all(planned.task != task for planned in kept)]
+    return replace(terms, model_type=model_type, basic_only=basic_only, tasks=(*kept, *added))
 
 
 def standards_of(terms: Terms) -> tuple[str, ...]:
@@ -89,3 +93,28 @@ def save_draft(workspace: Workspace, commission: Stored[Commission], terms: Term
     with workspace.change("edit plan") as change:
         if terms != working_terms(workspace, commission):
             change.add(Draft(terms=terms), commission.id)
+
+
+def same_commission(workspace: Workspace, details: Commission) -> Stored[Commission] | None:
+    """The one that a plan file means: by its number or, if it gives none, by client, item and date of receipt."""
+
+    def identity(each: Commission) -> object:
+        return each.number.casefold() if details.number else (each.client, each.item, each.item_version, each.received)
+
+    same = next((each for each in reversed(commissions(workspace)) if identity(each.value) == identity(details)), None)
+    if same and (same.value.client, same.value.item) != (details.client, details.item):
+        message = _(
+            "Commission {number} is for another client or item. Give this one a number of its own.",
+            number=same.value.number,
+        )
+        raise InputError(message)
+    return same
+
+
+def adopt(workspace: Workspace, details: Commission, terms: Terms | None = None) -> Stored[Commission]:
+    """Opens a plan file's commission, or brings it up to date. `terms` become its draft."""
+    if not (commission := same_commission(workspace, details)):
+        return open_commission(workspace, details, terms)
+    if terms:
+        save_draft(workspace, commission, terms)
+    return correct_commission(workspace, commission, details)

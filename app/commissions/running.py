@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from app.commissions.conformance import conformance_of
 from app.commissions.freezing import changes_from, freeze, refuse_unless_ready
-from app.commissions.lookup import commissions, current_plan
-from app.commissions.opening import correct_commission, open_commission
+from app.commissions.lookup import current_plan
+from app.commissions.opening import adopt, same_commission
 from app.commissions.order_of_work import queue_of
 from app.commissions.records import Commission, Plan, Terms
 from app.commissions.surveying import survey_all
@@ -18,26 +18,13 @@ from engines.errors import InputError
 from engines.i18n import _
 
 
-def _same_commission(workspace: Workspace, details: Commission) -> Stored[Commission] | None:
-    """By its number or, in a file that gives none, by client, item and date of receipt."""
-
-    def identity(each: Commission) -> object:
-        return each.number.casefold() if details.number else (each.client, each.item, each.item_version, each.received)
-
-    same = (stored for stored in reversed(commissions(workspace)) if identity(stored.value) == identity(details))
-    return next(same, None)
-
-
 def plan_for(
     workspace: Workspace, worker: Worker, details: Commission, terms: Terms, reason: str = "", *, again: bool = False
 ) -> Stored[Plan]:
     """The same terms find their frozen plan. Other terms, or `again`, are a new version and need a reason."""
     surveys = survey_all(workspace, worker, terms)
     refuse_unless_ready(conformance_of(terms, surveys))
-    commission = _same_commission(workspace, details)
-    if commission and (commission.value.client, commission.value.item) != (details.client, details.item):
-        message = _("Commission {number} is for another client or item. Give this one a number of its own.")
-        raise InputError(message.format(number=commission.value.number))
+    commission = same_commission(workspace, details)
     plan = current_plan(workspace, commission) if commission else None
     changes = changes_from(workspace, worker, plan, terms, surveys) if plan else []
     if plan and changes and not reason.strip():
@@ -48,9 +35,7 @@ def plan_for(
             changes="; ".join(changes),
         )
         raise InputError(message)
-    commission = (
-        correct_commission(workspace, commission, details) if commission else open_commission(workspace, details)
-    )
+    commission = adopt(workspace, details)
     return plan if plan and not changes and not again else freeze(workspace, worker, commission, terms, reason, surveys)
 
 

@@ -18,17 +18,20 @@ class Verdict(Struct, frozen=True):
     decision: Decision  # DECISION_NAMES has its words
 
 
-def limit_text(limit: Limit) -> str:
-    """Such as "≥ 60%". It is never rounded."""
+def amount_text(metric_id: str, value: float) -> str:
+    """A limit is never rounded."""
     from engines.metrics.metric import all_metrics
 
-    metric = all_metrics()[limit.metric]
+    return f"{value * 100:.10g}%" if all_metrics()[metric_id].is_ratio else f"{value:.10g}"
 
-    def written(value: float) -> str:
-        return f"{value * 100:.10g}%" if metric.is_ratio else f"{value:.10g}"
 
-    band = "" if limit.band is None else f" (±{written(limit.band)})"
-    return f"{'≥' if metric.higher_is_better else '≤'} {written(limit.value)}{band}"
+def limit_text(limit: Limit) -> str:
+    """Such as "≥ 60%"."""
+    from engines.metrics.metric import all_metrics
+
+    sign = "≥" if all_metrics()[limit.metric].higher_is_better else "≤"
+    band = "" if limit.band is None else f" (±{amount_text(limit.metric, limit.band)})"
+    return f"{sign} {amount_text(limit.metric, limit.value)}{band}"
 
 
 def judged(standing: Standing, limits: Iterable[Limit], rule: DecisionRule) -> list[Verdict]:

@@ -1,5 +1,120 @@
-"""Commissions."""
+"""The way through a commission: the wizard, the plan, its runs, and on to the report."""
 
-from views.desk import Page
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-PAGE = Page
+from PySide6.QtWidgets import QFileDialog, QStackedWidget
+
+from app.commissions.lookup import commissions, current_plan
+from app.commissions.opening import adopt, working_terms
+from app.commissions.records import Commission
+from app.record.records import Stored
+from app.work.worker import Worker
+from engines.files import write_atomically
+from engines.i18n import _
+from views.desk import Desk, Page
+from views.kit.fields import Choice, file_to_save
+from views.kit.widgets import Part, button, card, column, holder, label, row
+
+if TYPE_CHECKING:
+    from views.commissions.commission_view import CommissionView
+
+
+class CommissionsPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.view: CommissionView | None = None
+        self.choice: Choice[Stored[Commission]] = Choice()
+        self.choice.setAccessibleName(_("Commissions"))
+        self.choice.activated.connect(lambda: self.reveal(self.choice.value()))
+        details, export = button(_("Details and models…"), self._correct), button(_("Export the plan…"), self._export)
+        self._header = holder(row(self.choice, details, export, grow=self.choice))
+        self._stage = QStackedWidget()
+        self._stage.addWidget(holder(column(None, *self._introduction(), None)))
+        self.new_button = button(_("New commission…"), self._open_wizard, "primary")
+        self.lay_out(
+            _("Commissions"),
+            _("Agree a plan, freeze it, run it and report."),
+            card(self._header, self._stage, grow=self._stage),
+            button(_("Import a plan…"), self._choose_file),
+            self.new_button,
+        )
+
+    def _introduction(self) -> list[Part]:
+        steps = (
+            _("1. Say who the client is, and which models are tested."),
+            _("2. Give the proposed tasks their data and limits, and explain any deviation."),
+            _("3. Freeze the plan and run it."),
+            _("4. Prepare the report."),
+        )
+        parts = (label(_("No commission yet"), "heading"), label("\n".join(steps), "muted"))
+        start = button(_("Open the first commission…"), self._open_wizard)
+        return [row(None, part, None) for part in (*parts, start)]
+
+    def refresh(self) -> None:
+        newest_first = commissions(self.desk.workspace)[::-1]
+        self._header.setVisible(bool(newest_first))
+        self.choice.offer((f"{at.value.number} · {at.value.client} · {at.value.item}", at) for at in newest_first)
+        if self.view:
+            self.choice.setCurrentIndex([each.id for each in newest_first].index(self.view.draft.commission.id))
+            self.view.refresh()
+        elif newest_first:
+            self.reveal(newest_first[0])
+
+    def reveal(self, subject: object) -> None:
+        from views.commissions.commission_view import CommissionView
+
+        if not (isinstance(subject, Stored) and isinstance(subject.value, Commission)):
+            return
+        if self.view:
+            self._stage.removeWidget(self.view)
+            self.view.deleteLater()
+        workspace = self.desk.workspace
+        self.view = CommissionView(
+            self.desk, subject, working_terms(workspace, subject), current_plan(workspace, subject)
+        )
+        self.view.draft.failed.connect(self.notice.error)
+        self._stage.setCurrentIndex(self._stage.addWidget(self.view))
+        self.notice.tell("")
+        self.refresh()
+
+    def _open_wizard(self) -> None:
+        from views.commissions.wizard import CommissionWizard
+
+        CommissionWizard(self, self.desk, self.reveal).open()
+
+    def _correct(self) -> None:
+        from views.commissions.wizard import CommissionWizard
+
+        assert self.view
+        CommissionWizard(self, self.desk, self.reveal, (self.view.draft.commission, self.view.draft.terms)).open()
+
+    def _choose_file(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, _("Import a plan…"), "", "*.toml")[0]:
+            self.import_plan(Path(path))
+
+    def import_plan(self, path: Path) -> None:
+        workspace = self.desk.workspace
+
+        def work(worker: Worker) -> Stored[Commission]:
+            from app.commissions.plan_file import read_plan_file
+
+            return adopt(workspace, *read_plan_file(path, worker))
+
+        self.desk.jobs.start(self, work, self.reveal, self.notice.error)
+
+    def _export(self) -> None:
+        from app.commissions.plan_file import plan_text
+
+        assert self.view
+        commission, terms = self.view.draft.commission.value, self.view.draft.terms
+        if path := file_to_save(self, "plan.toml", "*.toml"):
+            self.desk.jobs.start(
+                self,
+                lambda _worker: write_atomically(path, plan_text(commission, terms).encode()),
+                lambda _nothing: self.notice.tell(_("Saved: {path}", path=path), "good"),
+                self.notice.error,
+            )
+
+
+PAGE = CommissionsPage

@@ -2,7 +2,9 @@
 
 from PySide6.QtWidgets import QCheckBox
 
+from app.library.records import DataVersion
 from app.models.registry import registered_models
+from app.record.records import Stored
 from app.testing.preparing import Order, prepare_test
 from engines.errors import InputError
 from engines.i18n import _
@@ -13,6 +15,7 @@ from views.desk import Desk, Page
 from views.kit.fields import Choice, PathField, whole_number
 from views.kit.widgets import Notice, button, card, column, form, holder, label, row, scrolling
 from views.models.dialogs import local_model_dialog
+from views.runs.data_field import DataField
 from views.runs.monitor import RunMonitor
 from views.runs.settings_form import SettingsForm
 
@@ -23,7 +26,7 @@ class RunPage(Page):
         self.task = Choice((task.label, task) for task in all_tasks() if task.answers)
         self.model: Choice[ModelSource | None] = Choice()
         self.outputs = PathField(_("Outputs that were made elsewhere"), folders=True)
-        self.data = PathField(_("Type a path, or drop it here"), folders=True)
+        self.data = DataField(desk.workspace)
         self.sample = whole_number(0, 10_000_000, 0, _("All items"))
         self.seed, self.runs = whole_number(0, 2**31 - 1, 0), whole_number(1, 100, 3)
         self.again = QCheckBox(_("Test anew even if this test has finished"))
@@ -48,8 +51,8 @@ class RunPage(Page):
             fields.setRowVisible(self.runs, not is_imported)
 
         self.model.currentIndexChanged.connect(show_fields_of_source)
-        self.task.currentIndexChanged.connect(lambda: self.settings.show_task(self.task.value()))
-        self.settings.show_task(self.task.value())
+        self.task.currentIndexChanged.connect(self._show_task)
+        self._show_task()
         sheet = scrolling(column(fields, self.again, self.more, self.settings, None))
         order = card(label(_("New test"), "heading"), sheet, self.form_notice, self.start_button, grow=sheet)
         order.setFixedWidth(460)
@@ -57,7 +60,12 @@ class RunPage(Page):
         purpose = _("Each reply is stored as it arrives, so a stopped test goes on from where it was.")
         self.lay_out(_("Run"), purpose, row(order, self.monitor, grow=self.monitor, spacing=12))
 
+    def _show_task(self) -> None:
+        self.settings.show_task(self.task.value())
+        self.data.offer_for(self.task.value())
+
     def refresh(self) -> None:
+        self._show_task()
         try:
             self.model.offer(
                 [*((model.name, model) for model in registered_models()), (_("Outputs from a file…"), None)]
@@ -69,6 +77,11 @@ class RunPage(Page):
         if isinstance(subject, ModelSource):
             self.refresh()
             self.model.choose(subject)
+        elif isinstance(subject, Stored) and isinstance(data := subject.value, DataVersion):
+            if task := next((task for task in all_tasks() if task.id == data.task and task.answers), None):
+                self.task.choose(task)
+            self.refresh()
+            self.data.set_path(data.label)
 
     def _start(self) -> None:
         try:

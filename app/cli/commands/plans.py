@@ -50,7 +50,7 @@ def new(
     out: OutOption,
     basic_only: Annotated[bool, typer.Option("--basic-only", help=_("Leave out the enhanced tasks."))] = False,
 ) -> None:
-    from app.commissions.opening import proposed_tasks, today
+    from app.commissions.opening import today, with_model_type
     from app.commissions.plan_file import plan_text
     from app.commissions.records import Commission, Terms
     from app.models.registry import resolve_model
@@ -60,8 +60,7 @@ def new(
     model_type = find_model_type(model_type)
     with Worker() as worker:
         sources = tuple(resolve_model(worker, model) for model in models)
-    tasks = proposed_tasks(model_type, basic_only=basic_only)
-    terms = Terms(model_type=model_type, basic_only=basic_only, models=sources, tasks=tasks)
+    terms = with_model_type(Terms(models=sources), model_type, basic_only=basic_only)
     write_plan(out, plan_text(Commission(client=client, item=item, received=today()), terms))
 
 

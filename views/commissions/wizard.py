@@ -1,0 +1,94 @@
+"""Opening a commission step by step, or correcting one."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
+
+from app.commissions.opening import correct_commission, open_commission, save_draft, today
+from app.commissions.records import Commission, Terms
+from app.record.records import Stored
+from app.work.worker import Worker
+from engines.errors import InputError
+from engines.i18n import _
+from engines.standards.model_types import STANDARD
+from views.commissions.wizard_steps import DetailsStep, ModelsStep, TasksStep
+from views.desk import Desk
+from views.kit.widgets import Notice, button, column, label, row
+
+
+class CommissionWizard(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        desk: Desk,
+        done: Callable[[Stored[Commission]], object],
+        existing: tuple[Stored[Commission], Terms] | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self._desk, self._done, self._existing = desk, done, existing[0] if existing else None
+        blank = Commission(client="", item="", received=today(), standards=(STANDARD,))
+        commission, terms = (existing[0].value, existing[1]) if existing else (blank, Terms(model_type="text"))
+        self.details, self.models, self.tasks = (
+            DetailsStep(commission),
+            ModelsStep(desk, terms.models),
+            TasksStep(terms),
+        )
+        self._titles = (_("Client and item"), _("Models"), _("Model type and tasks"))
+        self._steps, self._heading, self.notice = QStackedWidget(), label(role="heading"), Notice()
+        for step in (self.details, self.models, self.tasks):
+            self._steps.addWidget(step)
+        self._back = button(_("Back"), lambda: self._go_to(self._steps.currentIndex() - 1))
+        self.next_button = button("", self._go_on, "primary")
+        self.next_button.setDefault(True)
+        buttons = row(button(_("Cancel"), self.reject), None, self._back, self.next_button)
+        layout = column(self._heading, self._steps, self.notice, buttons, grow=self._steps)
+        layout.setContentsMargins(20, 18, 20, 18)
+        self.setLayout(layout)
+        self.setWindowTitle(commission.number or _("New commission"))
+        self.resize(720, 580)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._go_to(0)
+        self.details.client.setFocus()
+
+    def _go_to(self, step: int) -> None:
+        total = len(self._titles)
+        self._steps.setCurrentIndex(step)
+        self._heading.setText(
+            _("Step {step} of {total}: {title}", step=step + 1, total=total, title=self._titles[step])
+        )
+        self._back.setEnabled(step > 0)
+        self.next_button.setText(_("Next") if step < total - 1 else _("Go to the plan"))
+        self.notice.tell("")
+
+    def _go_on(self) -> None:
+        step = self._steps.currentIndex()
+        try:
+            (self.details.commission, self.models.models, self._finish)[step]()
+        except InputError as error:
+            self.notice.error(str(error))
+            return
+        if step < len(self._titles) - 1:
+            self._go_to(step + 1)
+
+    def _finish(self) -> None:
+        workspace, existing = self._desk.workspace, self._existing
+        details, terms = self.details.commission(), replace(self.tasks.terms(), models=self.models.models())
+
+        def store(_worker: Worker) -> Stored[Commission]:
+            if not existing:
+                return open_commission(workspace, details, terms)
+            save_draft(workspace, existing, terms)
+            return correct_commission(workspace, existing, details)
+
+        self.next_button.setEnabled(False)
+        self._desk.jobs.start(self, store, self._succeed, self._fail)
+
+    def _fail(self, message: str) -> None:
+        self.next_button.setEnabled(True)
+        self.notice.error(message)
+
+    def _succeed(self, commission: Stored[Commission]) -> None:
+        self.accept()
+        self._done(commission)

@@ -1,0 +1,146 @@
+"""The steps of opening a commission: its details, its models, and the tasks of its model type."""
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
+
+from app.commissions.opening import check_commission, parse_date, with_model_type
+from app.commissions.records import Commission, PlannedTask, Terms
+from app.models.registry import registered_models
+from engines.datasets.starters.suites import all_suites
+from engines.errors import InputError
+from engines.i18n import LANGUAGE_NAMES, _
+from engines.models.interface import ModelSource
+from engines.models.sources import IMPORTED, kind_name
+from engines.standards.catalogue import all_tasks, find_task
+from engines.standards.model_types import model_types
+from views.commissions.task_columns import data_column, naming_columns
+from views.desk import Desk
+from views.kit.fields import Choice, line, required
+from views.kit.tables import Table
+from views.kit.widgets import button, column, form, holder, label, row
+from views.models.dialogs import local_model_dialog, served_model_dialog
+
+
+class DetailsStep(QWidget):
+    def __init__(self, commission: Commission) -> None:
+        super().__init__()
+        self.number = line(_("Given automatically, unless the lab has its own"), commission.number)
+        self.number.setEnabled(not commission.number)
+        self.client, self.contact = line(text=commission.client), line(_("Optional"), commission.contact)
+        self.item, self.item_version = line(text=commission.item), line(_("Optional"), commission.item_version)
+        self.received = line("YYYY-MM-DD", str(commission.received or ""))
+        self.due, self.place = line("YYYY-MM-DD", str(commission.due or "")), line(text=commission.place)
+        standards = {task.standard.id: task.standard for task in all_tasks()}
+        self.standards = {key: QCheckBox(standard.designation) for key, standard in standards.items()}
+        for key, box in self.standards.items():
+            box.setChecked(key in commission.standards)
+        fields = form(
+            (_("Client"), self.client),
+            (_("Client's contact"), self.contact),
+            (_("Item under test"), self.item),
+            (_("Item's version"), self.item_version),
+            (_("Date received"), self.received),
+            (_("Due date"), self.due),
+            (_("Place of testing"), self.place),
+            (_("Standards"), holder(row(*self.standards.values(), None, spacing=16))),
+            (_("Commission number"), self.number),
+        )
+        self.setLayout(column(fields, None))
+
+    def commission(self) -> Commission:
+        commission = Commission(
+            number=self.number.text().strip(),
+            client=required(self.client),
+            contact=self.contact.text().strip(),
+            item=required(self.item),
+            item_version=self.item_version.text().strip(),
+            received=parse_date(self.received.text()),
+            due=parse_date(self.due.text()),
+            place=self.place.text().strip(),
+            standards=tuple(key for key, box in self.standards.items() if box.isChecked()),
+        )
+        check_commission(commission)
+        return commission
+
+
+class ModelsStep(QWidget):
+    def __init__(self, desk: Desk, chosen: tuple[ModelSource, ...]) -> None:
+        super().__init__()
+        self._sources: list[ModelSource] = []
+        self.list = QListWidget()
+        self.list.setAccessibleName(_("Models"))
+        self.list.setSpacing(4)
+        self.list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        for source in (*chosen, *registered_models()):
+            self.offer(source, is_chosen=source in chosen)
+        self.imported = line(_("The name of a model whose outputs come as files"))
+        self.imported.setAccessibleName(_("Imported outputs"))
+        adding = row(
+            button(_("Add a local model…"), lambda: local_model_dialog(self, desk, self.offer).open()),
+            button(_("Connect to an API…"), lambda: served_model_dialog(self, desk, self.offer).open()),
+            None,
+        )
+        hint = label(_("Tick each model to be tested. All of them get the same items."), "muted")
+        importing = row(self.imported, button(_("Add"), self._add_imported), grow=self.imported)
+        self.setLayout(column(hint, self.list, adding, importing, grow=self.list))
+
+    def offer(self, source: ModelSource, *, is_chosen: bool = True) -> None:
+        if source not in self._sources:
+            self._sources.append(source)
+            self.list.addItem(QListWidgetItem(f"{source.name} · {kind_name(source)}"))
+        state = Qt.CheckState.Checked if is_chosen else Qt.CheckState.Unchecked
+        self.list.item(self._sources.index(source)).setCheckState(state)
+
+    def _add_imported(self) -> None:
+        if name := self.imported.text().strip():
+            self.offer(ModelSource(kind=IMPORTED, name=name, location=""))
+            self.imported.clear()
+
+    def models(self) -> tuple[ModelSource, ...]:
+        self._add_imported()
+        rows = enumerate(self._sources)
+        if not (ticked := [each for at, each in rows if self.list.item(at).checkState() == Qt.CheckState.Checked]):
+            raise InputError(_("Tick at least one model."))
+        return tuple(ticked)
+
+
+class TasksStep(QWidget):
+    def __init__(self, terms: Terms) -> None:
+        super().__init__()
+        self._start = terms
+        types = ((str(each.name), key) for key, each in model_types().items())
+        self.model_type = Choice([*types, (_("None: choose the tasks freely"), "")])
+        self.model_type.choose(terms.model_type)
+        self.basic_only = QCheckBox(_("Basic tasks only"))
+        self.basic_only.setChecked(terms.basic_only)
+        suites = ((_("Starter suites in {language}", language=name), code) for code, name in LANGUAGE_NAMES.items())
+        self.starters: Choice[str] = Choice([(_("Choose it in the plan"), ""), *suites])
+        columns = [*naming_columns(self.model_type.value), data_column()]
+        self.table = Table(_("Tasks"), columns, _("Add the tasks in the plan."))
+        fields = form(
+            (_("Model type"), holder(row(self.model_type, self.basic_only, grow=self.model_type, spacing=16))),
+            (_("Data"), self.starters),
+        )
+        hint = _("GB/T 45288.2 table 3 proposes these tasks. The enhanced ones run after the basic ones have passed.")
+        self.setLayout(column(fields, label(hint, "muted", wrap=True), self.table, grow=self.table))
+        for changed in (
+            self.model_type.currentIndexChanged,
+            self.starters.currentIndexChanged,
+            self.basic_only.toggled,
+        ):
+            changed.connect(self._propose)
+        self._propose()
+
+    def _propose(self) -> None:
+        self.table.show_rows(self.terms().tasks)
+
+    def _with_starter(self, planned: PlannedTask) -> PlannedTask:
+        fitting = (each for each in all_suites() if (each.task, each.language) == (planned.task, self.starters.value()))
+        if planned.data or not (suite := next(fitting, None)) or not find_task(planned.task).answers:
+            return planned
+        return replace(planned, data=suite.name)
+
+    def terms(self) -> Terms:
+        terms = with_model_type(self._start, self.model_type.value(), basic_only=self.basic_only.isChecked())
+        return replace(terms, tasks=tuple(map(self._with_starter, terms.tasks)))
