@@ -33,13 +33,15 @@ class Estimate(Struct, frozen=True):
 
     def __str__(self) -> str:
         calls = _("Calls to models: {count:,}.", count=self.calls)
-        if not self.timed:
-            return f"{calls} {_('The time is unknown until a trial has been timed.')}" if self.untimed else calls
         hours, minutes = divmod(max(1, round(self.seconds / 60)), 60)
         took = _("{hours} h {minutes} min", hours=hours, minutes=minutes) if hours else _("{count} min", count=minutes)
-        if self.untimed:
-            return f"{calls} {_('Time: about {time}, and {count} tests not yet timed.', time=took, count=self.untimed)}"
-        return f"{calls} {_('Time: about {time}.', time=took)}"
+        if not self.timed:
+            pace = _("The time is unknown until a trial has been timed.") if self.untimed else ""
+        elif self.untimed:
+            pace = _("Time: about {time}. Tests not yet timed: {count}.", time=took, count=self.untimed)
+        else:
+            pace = _("Time: about {time}.", time=took)
+        return f"{calls} {pace}".strip()
 
 
 def recorded_paces(workspace: Workspace) -> Paces:

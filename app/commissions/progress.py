@@ -77,8 +77,8 @@ class PlanProgress:
             "Tests complete: {done} of {total}.", done=sum(t.is_complete for t in self.tests), total=len(self.tests)
         )
         if self.can_run:
-            return f"{done} {_('Run the plan to do the rest.')}"
-        if "limits" in self.holds.values():
+            advice = _("Run the plan to do the rest.")
+        elif "limits" in self.holds.values():
             advice = _("The basic tasks have not met their limits, so releasing the enhanced ones is a deviation.")
         elif self.holds:
             advice = _("The basic tasks have no limits, so the enhanced ones follow on a recorded decision.")

@@ -11,14 +11,22 @@ from engines.i18n import _
 from engines.metrics.metric import all_metrics
 from engines.standards.decisions import Limit
 from views.kit.fields import line, required
-from views.kit.widgets import column, label
+from views.kit.widgets import column, holder, label
 
 
 class LimitsForm(QWidget):
     def __init__(self, planned: PlannedTask) -> None:
         super().__init__()
         self.rows: dict[str, tuple[QLineEdit, QLineEdit, QLineEdit]] = {}  # value, guard band and source
-        grid, limits = QGridLayout(), {limit.metric: limit for limit in planned.limits}
+        self._table = QWidget()
+        hint = _("The standards set no pass mark. A result gets a verdict only if a limit and its source are agreed here.")
+        self._layout = column(label(hint, "muted", wrap=True), self._table, None)
+        self.setLayout(self._layout)
+        self.show_limits(planned)
+
+    def show_limits(self, planned: PlannedTask) -> None:
+        grid, limits, self.rows = QGridLayout(), {limit.metric: limit for limit in planned.limits}, {}
+        grid.setContentsMargins(0, 0, 0, 0)
         titles = (_("Limit"), _("Guard band"), _("Source of the limit"))
         for position, title in enumerate(titles, 1):
             grid.addWidget(label(title, "muted"), 0, position)
@@ -35,10 +43,10 @@ class LimitsForm(QWidget):
                 field.setAccessibleName(f"{_(metric.name)}: {title}")
                 grid.addWidget(field, number, position)
                 grid.setColumnStretch(position, 3 if position == len(titles) else 1)
-        hint = _(
-            "The standards set no pass mark. A result gets a verdict only if a limit and its source are agreed here."
-        )
-        self.setLayout(column(label(hint, "muted", wrap=True), grid, None))
+        old, self._table = self._table, holder(grid)
+        self._layout.replaceWidget(old, self._table)
+        old.hide()
+        old.deleteLater()
 
     def limits(self) -> tuple[Limit, ...]:
         def amount(name: str, field: QLineEdit) -> float:

@@ -75,7 +75,7 @@ class PlanRun(QWidget):
         if progress:
             plan = progress.plan.value
             self._digest.setText(
-                _("Plan version {version}, SHA-256 {sha256}", version=plan.version, sha256=f"{plan.sha256[:16]}…")
+                _("Plan version {version}, SHA-256 {sha256}", version=plan.version, sha256=plan.sha256[:16] + "…")
             )
         self._update()
 

@@ -106,11 +106,7 @@ class TaskDialog(QDialog):
     def _offer_limits(self) -> None:
         """The scoring method decides which metrics there are."""
         if self.tabs.currentWidget() is self._limits_sheet and (edited := self._edited()):
-            sheet, old, self.limits = self.limits.parentWidget(), self.limits, LimitsForm(edited)
-            assert sheet and (layout := sheet.layout())
-            layout.replaceWidget(old, self.limits)
-            old.hide()
-            old.deleteLater()
+            self.limits.show_limits(edited)
 
     def _save(self) -> None:
         if edited := self._edited():

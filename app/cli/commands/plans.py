@@ -88,7 +88,7 @@ def check(
     show(
         {**value, "deviations": [*map(shortfall_json, found.shortfalls)]},
         lambda: [
-            *(f"{_('Problem')}: {problem}" for problem in found.problems),
+            *(_("Problem: {problem}", problem=problem) for problem in found.problems),
             *(f"{_('Deviation')} {shortfall.key}: {shortfall.deviation}" for shortfall in found.shortfalls),
             str(work),
             found.summary,
