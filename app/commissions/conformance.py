@@ -44,7 +44,7 @@ def metrics_of(planned: PlannedTask) -> list[str]:
     from engines.metrics.metric import all_metrics
 
     metrics = (all_metrics()[name] for name in as_scored(find_task(planned.task), planned.settings).metrics)
-    return list(dict.fromkeys(metric.reported_as or metric.id for metric in metrics))
+    return list(dict.fromkeys(metric.reported_id for metric in metrics))
 
 
 def _limit_problems(limit: Limit, planned: PlannedTask, terms: Terms) -> Iterator[str]:

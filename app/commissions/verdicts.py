@@ -37,11 +37,12 @@ def limit_text(limit: Limit) -> str:
 def judged(standing: Standing, limits: Iterable[Limit], rule: DecisionRule) -> list[Verdict]:
     from engines.metrics.metric import all_metrics
 
-    result = standing.result
-    figures = result.metrics if result and result.complete else {}
+    result = standing.result if standing.state == "complete" else None
     verdicts = []
     for limit in limits if rule != "none" else ():
-        figure, metric = figures.get(limit.metric), all_metrics()[limit.metric]
+        metric = all_metrics()[limit.metric]
+        awaits_panel = metric.interval == "student" and not standing.opinion
+        figure = result.metrics.get(limit.metric, Figure()) if result and not awaits_panel else None
         decision = decide(figure, limit, rule, higher_is_better=metric.higher_is_better)
         verdicts.append(Verdict(limit, rule, figure, decision))
     return verdicts

@@ -42,8 +42,11 @@ class Limit(Struct, frozen=True, kw_only=True):
 
 
 def decide(figure: Figure | None, limit: Limit, rule: DecisionRule, *, higher_is_better: bool) -> Decision:
-    if figure is None or figure.value is None:
+    """A figure that is undefined, for the test or for some of its items, neither passes nor fails."""
+    if figure is None:
         return "pending"
+    if figure.value is None or figure.coverage < 1:
+        return "inconclusive"
     if rule != "guard_band":
         ends = [figure.value]
     elif limit.band is not None:

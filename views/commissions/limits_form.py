@@ -19,7 +19,9 @@ class LimitsForm(QWidget):
         super().__init__()
         self.rows: dict[str, tuple[QLineEdit, QLineEdit, QLineEdit]] = {}  # value, guard band and source
         self._table = QWidget()
-        hint = _("The standards set no pass mark. A result gets a verdict only if a limit and its source are agreed here.")
+        hint = _(
+            "The standards set no pass mark. A result gets a verdict only if a limit and its source are agreed here."
+        )
         self._layout = column(label(hint, "muted", wrap=True), self._table, None)
         self.setLayout(self._layout)
         self.show_limits(planned)
