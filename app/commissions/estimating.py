@@ -1,7 +1,7 @@
 """How many calls a plan makes, and how long they take at a pace that was measured."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import median
 
 from msgspec import Struct
@@ -22,7 +22,7 @@ from engines.models.interface import ModelSource
 
 TRIAL_ITEMS = 8
 
-Paces = dict[tuple[ModelSource, str], float]  # seconds an item, by model and task
+Paces = dict[str, float]  # seconds an item, by `pace_key`
 
 
 class Estimate(Struct, frozen=True):
@@ -44,14 +44,18 @@ class Estimate(Struct, frozen=True):
         return f"{calls} {pace}".strip()
 
 
+def pace_key(model: ModelSource, task_id: str) -> str:
+    return f"{model.name} {model.location} {task_id}"
+
+
 def recorded_paces(workspace: Workspace) -> Paces:
     """From the tests that finished in one go."""
-    seen: dict[tuple[ModelSource, str], list[float]] = {}
+    seen: dict[str, list[float]] = {}
     for test in workspace.all(Test):
         launches, outcomes = workspace.all(Launch, test.id), workspace.all(Outcome, test.id)
         if len(launches) == 1 and outcomes and outcomes[0].value.result.complete:
             seconds = (outcomes[0].time - launches[0].time).total_seconds()
-            key = test.value.model.source, test.value.method.task_id
+            key = pace_key(test.value.model.source, test.value.method.task_id)
             seen.setdefault(key, []).append(seconds / (test.value.item_count * test.value.runs))
     return {key: median(paces) for key, paces in seen.items()}
 
@@ -71,15 +75,15 @@ def trial_paces(workspace: Workspace | None, worker: Worker, terms: Terms, tasks
     """Asks each model a few items of each task. The replies are thrown away unread, so they cannot shape the plan."""
     orders = [order for planned in tasks for order in orders_of(workspace, terms, planned)]
     asked = sorted((each for each in orders if each.model.kind != sources.IMPORTED), key=lambda each: each.model.name)
-    return {(order.model, order.task): worker.call(_time_trial, order, dry_store(workspace)) for order in asked}
+    return {pace_key(order.model, order.task): worker.call(_time_trial, order, dry_store(workspace)) for order in asked}
 
 
-def estimate(surveys: Sequence[Survey], paces: Mapping[tuple[ModelSource, str], float]) -> Estimate:
+def estimate(surveys: Sequence[Survey], paces: Paces) -> Estimate:
     drafts = [survey for survey in surveys if isinstance(survey, Drafted)]
     tests = [test for drafted in drafts for test in drafted.tests if not test.outputs]
     times = [
         paces[key] * test.item_count * test.runs
         for test in tests
-        if (key := (test.model.source, test.method.task_id)) in paces
+        if (key := pace_key(test.model.source, test.method.task_id)) in paces
     ]
     return Estimate(sum(sum(drafted.calls) for drafted in drafts), sum(times), len(times), len(tests) - len(times))

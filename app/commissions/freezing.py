@@ -110,7 +110,7 @@ def freeze(
     stored = [_store_data(workspace, worker, terms, each) if is_tested(each) else None for each in terms.tasks]
     refuse_unless_ready(conformance := conformance_of(terms, stored))  # A file may have changed since its survey.
     tests = _tests(workspace, worker, terms, stored)
-    for identity in {test.model.source: test.model for test in reversed(tests) if not test.outputs}.values():
+    for identity in {test.model.source.name: test.model for test in reversed(tests) if not test.outputs}.values():
         worker.call(check_loads, identity)
     plan = Plan(
         version=previous.value.version + 1 if previous else 1,

@@ -20,7 +20,7 @@ def edit_task(editor, task):
     return opened(editor, TaskDialog)
 
 
-def test_from_the_wizard_to_verdicts_and_a_second_version(window, server, settle, tmp_path):
+def test_from_the_wizard_to_verdicts_and_a_second_version(qtbot, window, server, settle, tmp_path):
     page = window.show_page("commissions")
     page.new_button.click()
     wizard = opened(page, CommissionWizard)
@@ -35,7 +35,7 @@ def test_from_the_wizard_to_verdicts_and_a_second_version(window, server, settle
     wizard.next_button.click()
     settle()
 
-    editor, run, data = page.view.editor, page.view.run, write_sums(tmp_path / "sums.jsonl", 10)
+    editor, data = page.view.editor, write_sums(tmp_path / "sums.jsonl", 10)
     for task, path in ((BASIC, data), (ENHANCED, tmp_path / "missing.jsonl")):
         dialog = edit_task(editor, task)
         dialog.data.set_path(path)
@@ -55,6 +55,7 @@ def test_from_the_wizard_to_verdicts_and_a_second_version(window, server, settle
 
     window.switch_language("en")  # The draft comes back from the record.
     page = window.show_page("commissions")
+    qtbot.waitUntil(lambda: bool(page.view))
     settle()
     editor, run = page.view.editor, page.view.run
     editor.freeze_button.click()

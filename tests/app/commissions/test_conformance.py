@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from app.commissions.conformance import conformance_of
-from app.commissions.estimating import estimate, trial_paces
+from app.commissions.estimating import estimate, pace_key, trial_paces
 from app.commissions.records import PlannedTask, Terms
 from app.commissions.surveying import survey_all
 from engines.standards.decisions import Limit
@@ -85,6 +85,6 @@ def test_calls_count_models_runs_and_turns_and_time_comes_from_a_trial(worker, s
     surveys = survey_all(None, worker, terms)
     assert estimate(surveys, {}).calls == 2 * (20 * 3 + 5 * 2)
     assert "unknown" in str(estimate(surveys, {}))
-    assert "about 1 h 30 min. Tests not yet timed: 3" in str(estimate(surveys, {(server.source, ENHANCED): 90}))
+    assert "about 1 h 30 min. Tests not yet timed: 3" in str(estimate(surveys, {pace_key(server.source, ENHANCED): 90}))
     assert estimate(surveys, trial_paces(None, worker, terms, [sums])).timed == 2
     assert len(server.requests) == 2 * 8

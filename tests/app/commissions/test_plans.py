@@ -57,7 +57,7 @@ def test_enhanced_tasks_follow_by_themselves_for_the_models_that_meet_the_limits
     for words in ("<b>Client asked</b>", "were released", "Contract 7", "≥ 90%", "table 3 requires", "A trial"):
         assert words in text
     assert plan.value.sha256 in text.replace(" ", "")
-    assert all_passed(verify_workspace(workspace))
+    assert all_passed(verify_workspace(workspace.folder))
 
 
 def test_without_limits_enhanced_tasks_wait_for_a_decision(workspace, worker, server, tmp_path):

@@ -16,7 +16,8 @@ from tests.support.shared import DATA, needs_data
 
 @needs_data
 def test_smollm2_from_plan_to_report_with_its_shortfalls(workspace, worker):
-    data = {"text-classification": DATA / "thucnews-titles", "translation": DATA / "wmt22" / "zh-en"}
+    titles = DATA / "thucnews-titles" / "dev.100_per_class.txt"
+    data = {"text-classification": titles, "translation": DATA / "wmt22" / "zh-en"}
     tasks = tuple(
         PlannedTask(task=find_task(task).id, data=str(path), sample=2, runs=1, settings=Settings(max_new_tokens=8))
         for task, path in (*data.items(), ("maths", "starter:maths-en"))
