@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from app.commissions.records import PlannedTask, Shortfall, Terms
 from app.commissions.surveying import Survey, is_tested
 from app.testing.drafting import Drafted
+from engines.answers.kind import as_scored
 from engines.i18n import Bilingual, _
 from engines.standards import model_types
 from engines.standards.catalogue import Task, find_task
@@ -42,7 +43,7 @@ def metrics_of(planned: PlannedTask) -> list[str]:
     """The ids under which its results are reported, and on which limits can be set."""
     from engines.metrics.metric import all_metrics
 
-    metrics = (all_metrics()[name] for name in find_task(planned.task).metrics)
+    metrics = (all_metrics()[name] for name in as_scored(find_task(planned.task), planned.settings).metrics)
     return list(dict.fromkeys(metric.reported_id for metric in metrics))
 
 

@@ -41,11 +41,17 @@ def check_commission(commission: Commission) -> None:
         raise InputError(_("The due date is before the date of receipt."))
 
 
+def proposed(task_id: str) -> PlannedTask:
+    """With the draw and the runs that its standard asks for."""
+    standard = find_task(task_id).standard
+    return PlannedTask(task=task_id, sample=standard.min_items or None, by_ability=True, runs=standard.min_runs)
+
+
 def with_model_type(terms: Terms, model_type: str, *, basic_only: bool) -> Terms:
     """Adds the tasks that the type requires. Of the others, those that have been given data stay."""
     required = required_tasks(model_type, basic_only=basic_only)
     kept = [planned for planned in terms.tasks if planned.data or planned.task in required]
-    added = [PlannedTask(task=task) for task in required if all(planned.task != task for planned in kept)]
+    added = [proposed(task) for task in required if all(planned.task != task for planned in kept)]
     return replace(terms, model_type=model_type, basic_only=basic_only, tasks=(*kept, *added))
 
 

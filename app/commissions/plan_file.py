@@ -34,7 +34,7 @@ _RULES: dict[str, DecisionRule] = {
     **dict.fromkeys(("simple", "simple_acceptance", "简单接受"), "simple"),
     **dict.fromkeys(("guard_band", "保护带"), "guard_band"),
 }
-Count = Annotated[int, Meta(ge=1)]
+Count = Annotated[int, Meta(ge=1, lt=2**31)]
 Table = dict[str, Any]
 
 

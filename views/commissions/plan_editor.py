@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.commissions.description import scope_line
 from app.commissions.freezing import freeze
+from app.commissions.opening import proposed
 from app.commissions.records import Plan, PlannedTask
 from app.commissions.verdicts import limit_text
 from app.record.records import Stored
@@ -128,7 +129,7 @@ class PlanEditor(QWidget):
             fields=[(_("Task"), choice)],
             action=_("Next"),
             prepare=prepare,
-            done=lambda task: self._open_task(PlannedTask(task=task.id), end, end),
+            done=lambda task: self._open_task(proposed(task.id), end, end),
         ).open()
 
     def _remove(self) -> None:

@@ -47,7 +47,7 @@ class TaskDialog(QDialog):
             grid.addWidget(box, *divmod(position, 2))
         hint = _("Only the ticked abilities are drawn. With none ticked, the data's own ability tags count.")
         claims = holder(column(grid, label(hint, "muted", wrap=True), spacing=4))
-        self.sample = whole_number(0, 2**31 - 1, min(planned.sample or 0, 2**31 - 1), _("All items"))
+        self.sample = whole_number(0, 2**31 - 1, planned.sample or 0, _("All items"))
         self.by_ability = QCheckBox(_("for each ability"))
         self.by_ability.setChecked(planned.by_ability)
         self.seed, self.runs = whole_number(0, 2**31 - 1, planned.seed), whole_number(1, 100, planned.runs)

@@ -1,10 +1,9 @@
 """The steps of opening a commission: its details, its models, and the tasks of its model type."""
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from app.commissions.opening import check_commission, parse_date, with_model_type
+from app.commissions.opening import check_commission, parse_date, proposed, with_model_type
 from app.commissions.records import Commission, PlannedTask, Terms
 from app.models.registry import registered_models
 from engines.datasets.starters.suites import all_suites
@@ -16,9 +15,9 @@ from engines.standards.catalogue import all_tasks, find_task
 from engines.standards.model_types import model_types
 from views.commissions.task_columns import data_column, naming_columns
 from views.desk import Desk
-from views.kit.fields import Choice, line, required
+from views.kit.fields import Choice, line, required, whole_number
 from views.kit.tables import Table
-from views.kit.widgets import button, column, form, holder, label, row
+from views.kit.widgets import button, card, column, form, holder, label, row, scrolling
 from views.models.dialogs import local_model_dialog, served_model_dialog
 
 
@@ -67,11 +66,8 @@ class DetailsStep(QWidget):
 class ModelsStep(QWidget):
     def __init__(self, desk: Desk, chosen: tuple[ModelSource, ...]) -> None:
         super().__init__()
-        self._sources: list[ModelSource] = []
-        self.list = QListWidget()
-        self.list.setAccessibleName(_("Models"))
-        self.list.setSpacing(4)
-        self.list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self._offered: list[tuple[ModelSource, QCheckBox]] = []
+        self._boxes = column(spacing=10)
         for source in (*chosen, *registered_models()):
             self.offer(source, is_chosen=source in chosen)
         self.imported = line(_("The name of a model whose outputs come as files"))
@@ -83,14 +79,16 @@ class ModelsStep(QWidget):
         )
         hint = label(_("Tick each model to be tested. All of them get the same items."), "muted")
         importing = row(self.imported, button(_("Add"), self._add_imported), grow=self.imported)
-        self.setLayout(column(hint, self.list, adding, importing, grow=self.list))
+        listing = card(scrolling(column(self._boxes, None)))
+        self.setLayout(column(hint, listing, adding, importing, grow=listing))
 
     def offer(self, source: ModelSource, *, is_chosen: bool = True) -> None:
-        if source not in self._sources:
-            self._sources.append(source)
-            self.list.addItem(QListWidgetItem(f"{source.name} · {kind_name(source)}"))
-        state = Qt.CheckState.Checked if is_chosen else Qt.CheckState.Unchecked
-        self.list.item(self._sources.index(source)).setCheckState(state)
+        box = next((box for offered, box in self._offered if offered == source), None)
+        if not box:
+            box = QCheckBox(f"{source.name} · {kind_name(source)}".replace("&", "&&"))
+            self._offered.append((source, box))
+            self._boxes.addWidget(box)
+        box.setChecked(is_chosen)
 
     def _add_imported(self) -> None:
         if name := self.imported.text().strip():
@@ -99,8 +97,7 @@ class ModelsStep(QWidget):
 
     def models(self) -> tuple[ModelSource, ...]:
         self._add_imported()
-        rows = enumerate(self._sources)
-        if not (ticked := [each for at, each in rows if self.list.item(at).checkState() == Qt.CheckState.Checked]):
+        if not (ticked := [source for source, box in self._offered if box.isChecked()]):
             raise InputError(_("Tick at least one model."))
         return tuple(ticked)
 
@@ -116,11 +113,17 @@ class TasksStep(QWidget):
         self.basic_only.setChecked(terms.basic_only)
         suites = ((_("Starter suites in {language}", language=name), code) for code, name in LANGUAGE_NAMES.items())
         self.starters: Choice[str] = Choice([(_("Choose it in the plan"), ""), *suites])
+        usual = next((planned for planned in terms.tasks if not planned.data), proposed(model_types()["text"].basic[0]))
+        self.sample = whole_number(0, 2**31 - 1, usual.sample or 0, _("All items"))
+        self.runs = whole_number(1, 100, usual.runs)
+        self.runs.setAccessibleName(_("Runs"))
+        sizes = row(self.sample, label(_("for each ability")), None, label(_("Runs"), "muted"), self.runs)
         columns = [*naming_columns(self.model_type.value), data_column()]
         self.table = Table(_("Tasks"), columns, _("Add the tasks in the plan."))
         fields = form(
             (_("Model type"), holder(row(self.model_type, self.basic_only, grow=self.model_type, spacing=16))),
             (_("Data"), self.starters),
+            (_("Items to draw"), holder(sizes)),
         )
         hint = _("GB/T 45288.2 table 3 proposes these tasks. The enhanced ones run after the basic ones have passed.")
         self.setLayout(column(fields, label(hint, "muted", wrap=True), self.table, grow=self.table))
@@ -135,12 +138,15 @@ class TasksStep(QWidget):
     def _propose(self) -> None:
         self.table.show_rows(self.terms().tasks)
 
-    def _with_starter(self, planned: PlannedTask) -> PlannedTask:
-        fitting = (each for each in all_suites() if (each.task, each.language) == (planned.task, self.starters.value()))
-        if planned.data or not (suite := next(fitting, None)) or not find_task(planned.task).answers:
+    def _filled_in(self, planned: PlannedTask) -> PlannedTask:
+        """A task that has its data already is left as it is."""
+        if planned.data:
             return planned
-        return replace(planned, data=suite.name)
+        fitting = (each for each in all_suites() if (each.task, each.language) == (planned.task, self.starters.value()))
+        suite = next(fitting, None) if find_task(planned.task).answers else None
+        sample, runs = self.sample.value() or None, self.runs.value()
+        return replace(planned, data=suite.name if suite else "", sample=sample, runs=runs)
 
     def terms(self) -> Terms:
         terms = with_model_type(self._start, self.model_type.value(), basic_only=self.basic_only.isChecked())
-        return replace(terms, tasks=tuple(map(self._with_starter, terms.tasks)))
+        return replace(terms, tasks=tuple(map(self._filled_in, terms.tasks)))
