@@ -1,7 +1,7 @@
 """A folder of files named by their SHA-256. Any process may add to it; only the record says what belongs."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from engines.datasets.items import Item, Media
 from engines.errors import InputError
-from engines.files import sha256_of_file, write_atomically
+from engines.files import replacing, sha256_of_file, sync_folder, write_atomically
 from engines.i18n import _
 from engines.models.interface import Response
 
@@ -34,6 +34,29 @@ class EvidenceStore(Struct, frozen=True):
             write_atomically(self.path(sha256), content)
         return sha256
 
+    def put_file(self, source: Path) -> str:
+        """In constant memory, however long a video is."""
+        sha256 = sha256_of_file(source)
+        if not self.is_intact(sha256):
+            with source.open("rb") as original, replacing(self.path(sha256)) as copy:
+                copied = hashlib.sha256()
+                while block := original.read(1 << 20):
+                    copied.update(block)
+                    copy.write(block)
+                if copied.hexdigest() != sha256:
+                    raise InputError(_("{path}: the file changed while it was being copied.", path=source))
+        return sha256
+
+    def take_from(self, other: "EvidenceStore", hashes: Iterable[str]) -> None:
+        """Moves files in from a store on the same disk."""
+        folders = set()
+        for sha256 in set(hashes):
+            if not self.is_intact(sha256):
+                self.path(sha256).parent.mkdir(parents=True, exist_ok=True)
+                folders.add(other.path(sha256).replace(self.path(sha256)).parent)
+        for folder in folders:
+            sync_folder(folder)
+
     def get(self, sha256: str) -> bytes:
         content = self.path(sha256).read_bytes()
         if hashlib.sha256(content).hexdigest() != sha256:
@@ -42,12 +65,19 @@ class EvidenceStore(Struct, frozen=True):
 
     def put_media(self, holders: Sequence[H]) -> list[H]:
         """Copies in the files of items or responses, and returns those pointing at the copies."""
-        paths = list({file.path for holder in holders for file in holder.media if not file.sha256})
-        if not paths:
+        loose = {_origin(file) for holder in holders for file in holder.media if not file.sha256}
+        if not loose:
             return self.located(holders)
+
+        def put(origin: str | bytes) -> str:
+            return self.put(origin) if isinstance(origin, bytes) else self.put_file(Path(origin))
+
+        def stored(file: Media) -> Media:
+            return replace(file, sha256=file.sha256 or hashes[_origin(file)], content=b"")
+
         with ThreadPoolExecutor(16) as pool:  # Most of the time goes in waiting for the disk.
-            hashes = dict(zip(paths, pool.map(lambda path: self.put(Path(path).read_bytes()), paths), strict=True))
-        return self.located(_with_media(holders, lambda file: replace(file, sha256=file.sha256 or hashes[file.path])))
+            hashes = dict(zip(loose, pool.map(put, loose), strict=True))
+        return self.located(_with_media(holders, stored))
 
     def located(self, holders: Sequence[H]) -> list[H]:
         """Stored items or responses, pointing at this store's copies of their files."""
@@ -59,6 +89,10 @@ class EvidenceStore(Struct, frozen=True):
 
     def get_items(self, sha256: str) -> list[Item]:
         return self.located(msgspec.json.Decoder(Item).decode_lines(self.get(sha256)))
+
+
+def _origin(file: Media) -> str | bytes:
+    return file.content or file.path
 
 
 def _with_media(holders: Sequence[H], change: Callable[[Media], Media]) -> list[H]:

@@ -6,8 +6,10 @@ import math
 import os
 import uuid
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import msgspec
 
@@ -17,7 +19,8 @@ from engines.i18n import _
 T = TypeVar("T")
 
 MAX_FILE_BYTES = 1 << 30
-ENCODINGS = ["utf_8", "gb18030", "utf_16", "cp1252"]
+# With the most disorder that text in each may show. Past it, the file is damaged or in some other encoding.
+ENCODINGS = {"utf_8": math.inf, "gb18030": 1.0, "utf_16": math.inf, "cp1252": 0.5}
 
 
 def format_suffix(path: Path) -> str:
@@ -45,9 +48,10 @@ def read_text(path: Path) -> str:
     """The file as text with `\\n` line ends, however it was saved. Valid UTF-8 is always taken as that."""
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    found = from_bytes(read_bytes(path), cp_isolation=[*ENCODINGS], threshold=math.inf, preemptive_behaviour=False)
+    matches = [match for match in found if match.chaos <= ENCODINGS[match.encoding]]
     match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
-    if match is None:
+    if match is None or "\0" in str(match):
         raise InputError(_("{path}: this is not valid text. Save it as UTF-8 or GBK.", path=path))
     return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -76,18 +80,25 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
-    """Leaves either the old file or the whole new one on disk."""
+@contextmanager
+def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """A file to write. It leaves either the old file or the whole new one on disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     mode = 0o600 if private else 0o666
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
-        draft.unlink(missing_ok=True)
         raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
+    with replacing(path, private=private) as file:
+        file.write(content)

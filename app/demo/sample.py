@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.record.workspace import Workspace
-from app.reports.issuing import issue_report, save_report
+from app.reports.sample import issue_sample
 from app.testing.outcomes import Standing, standing_of
 from app.testing.preparing import Order, prepare_test
 from app.testing.running import Progress, run_test
@@ -17,7 +17,6 @@ from engines.files import write_atomically
 from engines.i18n import _
 from engines.models.interface import ModelSource
 from engines.models.sources import local_source
-from engines.reporting.identities import create_identity
 from models_local import REFERENCE_MODELS
 
 TASK, POOL, SAMPLE = "45288.4/6.1.1", 2000, 200
@@ -54,9 +53,5 @@ def run_demo(
             tests = [prepare_test(workspace, worker, order) for order in orders]
         for test in tests:
             run_test(workspace, worker, test, report)
-        root = create_identity("Hengjian sample root (throwaway)")
-        signer = create_identity("Hengjian sample signer (throwaway)", root)
-        issued = issue_report(workspace, worker, tests, signer, ("zh", "en"), is_sample=True)
-        save_report(workspace, issued.value, report_file)
-        write_atomically(root_file, root.certificate_pem())
+        issue_sample(workspace, worker, tests, report_file, root_file)
         return Demo(workspace.folder, report_file, root_file, [standing_of(workspace, test) for test in tests])

@@ -2,7 +2,10 @@
 
 from typing import ClassVar
 
+from msgspec import field
+
 from app.record.records import Record
+from engines.i18n import _
 
 
 class DataVersion(Record, frozen=True, kw_only=True):
@@ -17,9 +20,9 @@ class DataVersion(Record, frozen=True, kw_only=True):
     version: int = 1
     task: str = ""  # that it was first read for
     read_from: str = ""
-    columns: dict[str, str] = {}  # role to column, for a table
-    abilities: dict[str, int] = {}  # items by `ability` cell, as spelt
-    tags: dict[str, dict[str, int]] = {}
+    columns: dict[str, str] = field(default_factory=dict)  # role to column, for a table
+    abilities: dict[str, int] = field(default_factory=dict)  # items by `ability` cell, as spelt
+    tags: dict[str, dict[str, int]] = field(default_factory=dict)
     duplicates: int = 0  # items that repeat an earlier one
     conflicts: int = 0  # repeated questions whose references differ
 
@@ -27,6 +30,10 @@ class DataVersion(Record, frozen=True, kw_only=True):
     def label(self) -> str:
         """`find_data` takes it."""
         return f"{self.name}@{self.version}"
+
+    @property
+    def title(self) -> str:
+        return _("{name} (synthetic)", name=self.label) if self.is_synthetic else self.label
 
 
 class Provenance(Record, frozen=True, kw_only=True):

@@ -1,12 +1,15 @@
 """Putting a data set into the library: a worker stores its files, and then the record takes it in."""
 
+import os
 from collections import Counter
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
+from app.library.finding import provenance_of
 from app.library.records import DataVersion, Provenance
+from app.record.change import Change
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from engines.datasets.coverage import tag_coverage
@@ -24,7 +27,8 @@ class Kept(Struct, frozen=True):
 
 def default_name(path: Path) -> str:
     """With its folder, since so many files are called `test.jsonl`."""
-    return "/".join(path.absolute().parts[-2:]) if path.is_file() else path.absolute().name
+    whole = Path(os.path.abspath(path))  # noqa: PTH100 (resolving would take a link's target's name)
+    return ("/".join(whole.parts[1:][-2:]) if path.is_file() else whole.name).replace("@", "_")
 
 
 def store_dataset(
@@ -40,7 +44,7 @@ def store_dataset(
         classes=dataset.classes,
         is_synthetic=is_synthetic or dataset.is_synthetic,
         task=task_id,
-        read_from=dataset.source,
+        read_from=str(Path(dataset.source).absolute()) if Path(dataset.source).exists() else dataset.source,
         columns=dataset.columns,
         abilities=dict(Counter(item.ability for item in items)),
         tags=tag_coverage(items),
@@ -63,7 +67,21 @@ def record_data(workspace: Workspace, kept: Kept, provenance: Provenance | None 
         change.add_evidence(kept.evidence)
         earlier = sum(stored.value.name == kept.version.name for stored in workspace.all(DataVersion))
         data = same_content(workspace, kept.version) or change.add(replace(kept.version, version=earlier + 1))
-        standing = workspace.latest(Provenance, data.id)
-        if provenance and provenance != (standing.value if standing else Provenance()):
-            change.add(provenance, data.id)
+        _add_provenance(workspace, change, data.id, _stated_over(provenance_of(workspace, data.id), provenance))
         return data
+
+
+def _stated_over(standing: Provenance, stated: Provenance | None) -> Provenance:
+    """Importing the same items again, with a field left empty, does not erase it."""
+    return replace(standing, **{name: value for name, value in asdict(stated or standing).items() if value})
+
+
+def _add_provenance(workspace: Workspace, change: Change, data_id: int, provenance: Provenance) -> None:
+    if provenance != provenance_of(workspace, data_id):
+        change.add(provenance, data_id)
+
+
+def record_provenance(workspace: Workspace, data_id: int, provenance: Provenance) -> None:
+    """The earlier statement stays in the record."""
+    with workspace.change("describe data set") as change:
+        _add_provenance(workspace, change, data_id, provenance)

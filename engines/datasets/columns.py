@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from engines.datasets.layout import NO_COLUMN
 from engines.errors import InputError
 from engines.i18n import _
 
@@ -12,28 +13,40 @@ from engines.i18n import _
 _USUAL_NAMES = {
     "id": "id itemid taskid questionid qid uid imageid 编号 题号 序号 index idx no",
     "input": "input question prompt problem query instruction text sentence source src reviewbody review content "
-    "输入 题目 问题 题干 文本 原文 句子 内容 评论 标题",
-    "context": "context passage article document 上下文 材料 文章",
+    "输入 题目 问题 题干 试题 提示词 "
+    "文本 原文 句子 内容 评论 标题 turns messages conversation conversations dialogue dialog 对话",
+    "context": "context passage article document instruction 上下文 材料 文章 指令",
     "reference": "reference references answer answers standardanswer groundtruth gold answerkey correctanswer target "
     "tgt ref translation classname labelname label labels class 参考答案 标准答案 正确答案 答案 参考译文 参考 译文 "
-    "标签 类别 classindex classid labelid category 分类 star rating",
+    "标签 类别 classindex classid labelid category 分类 "
+    "transcript transcription canonicalsolution summary 摘要 star rating",
     "options": "options choices 选项",
-    "ability": "ability 能力 能力项",
-    "image": "image imagepath imagefile img picture photo 图片 图像",
-    "audio": "audio audiopath audiofile wav 音频 语音",
-    "video": "video videopath videofile 视频",
+    "ability": "ability 能力 能力项 子能力 能力点",
+    "image": "image imagepath imagefile img picture photo image1 图片 图像 图片1",
+    "audio": "audio audiopath audiofile wav audio1 音频 语音",
+    "video": "video videopath videofile video1 视频",
+    "mask": "mask maskimage 蒙版",
+    "reference_image": "referenceimage 参考图",
     "file": "file filename filepath path 文件 文件名 路径",
     "output": "output modeloutput prediction predictions pred response reply completion hypothesis hyp modelanswer "
     "输出 模型输出 预测 预测结果 回复 模型回答 回答",
     "run": "run 轮次",
 }
 USUAL_NAMES = {role: names.split() for role, names in _USUAL_NAMES.items()}
+ITEM_ROLES = [role for role in USUAL_NAMES if role not in ("output", "run")]
+# Beside a question, these hold the text that it is about.
+_QUESTIONS, _PASSAGES = ("question", "题目", "问题"), ("text", "content", "文本", "原文", "内容")
 _ALL_NAMES = {name for names in USUAL_NAMES.values() for name in names}
 _OPTION = re.compile(r"(?:option|choice|选项)?([a-z])(?:选项)?")
 
 
 def plain_name(name: str) -> str:
-    return re.sub(r"[\s_\-.\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
+    """Also without the marks that forms put on a heading: `*题目（必填）：`."""
+    return re.sub(
+        r"[\s_\-.*:\ufeff\u200b]|\((必填|选填|可选|required|optional)\)",
+        "",
+        unicodedata.normalize("NFKC", name).casefold(),
+    )
 
 
 def header_likeness(cells: Sequence[str], also: Sequence[str]) -> int:
@@ -58,7 +71,7 @@ def assign_roles(path: Path, columns: Sequence[str], chosen: Mapping[str, str]) 
     by_name = {plain_name(column): column for column in reversed(columns)}
     roles = {}
     for role, name in chosen.items():
-        if name and plain_name(name) not in by_name:
+        if name and name != NO_COLUMN and plain_name(name) not in by_name:
             listed = ", ".join(columns)
             raise InputError(
                 _(
@@ -69,12 +82,14 @@ def assign_roles(path: Path, columns: Sequence[str], chosen: Mapping[str, str]) 
                 )
             )
         if name:
-            roles[role] = name if name in columns else by_name[plain_name(name)]
+            roles[role] = name if name in (*columns, NO_COLUMN) else by_name[plain_name(name)]
     for role, names in USUAL_NAMES.items():
+        if role == "context" and plain_name(roles.get("input", "")) in _QUESTIONS:
+            names = [*names, *_PASSAGES]
         free = (by_name[name] for name in names if name in by_name and by_name[name] not in roles.values())
         if role not in roles and (column := next(free, None)) is not None:
             roles[role] = column
-    return roles
+    return {role: column for role, column in roles.items() if column != NO_COLUMN}
 
 
 def missing_column(path: Path, role: str, columns: Sequence[str]) -> InputError:

@@ -15,6 +15,8 @@ class Media(Struct, frozen=True, omit_defaults=True, gc=False):
     path: str = ""  # where the file is now; never stored
     sha256: str = ""  # set once the file is in an evidence store
     is_reference: bool = False  # such as a true mask, which no model may see
+    purpose: str = ""  # “mask” or “reference”, for a further input of an editing task
+    content: bytes = b""  # of a generated file, until it is stored
 
 
 class Item(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -1,17 +1,16 @@
 """Any file or folder that a user points at, as a data set."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from engines.datasets import plain_text
-from engines.datasets.items import DataSet, Item, Media, as_text
-from engines.datasets.media import media_kind_of
+from engines.datasets import folders, plain_text
+from engines.datasets.items import DataSet, as_text
+from engines.datasets.layout import Layout, with_settings
 from engines.datasets.starters.suites import suite_named
-from engines.datasets.table_items import chosen_columns, items_of_table
-from engines.datasets.tables import TABLE_SUFFIXES, delimited_table, likeliest_delimiter, read_table
+from engines.datasets.table_items import dataset_of_table
+from engines.datasets.tables import TABLE_SUFFIXES, Table, delimited_table, likeliest_delimiter, read_table
 from engines.discovery import modules_of
 from engines.errors import InputError
 from engines.files import format_suffix, read_structured, read_text
@@ -19,84 +18,75 @@ from engines.i18n import _
 from engines.settings import Settings
 from engines.standards.catalogue import Task
 
-# A reader returns None for a path that is not in its format.
-Reader = Callable[[Path, Task, Settings], DataSet | None]
-
 CLASS_LISTS = ("classes.txt", "class.txt")
-_MAIN_NAMES = ("test", "labels", "items", "metadata", "reference", "ref")
+_UNREAD = (".xls", ".et", ".ods", ".parquet", ".arrow", ".numbers", ".doc", ".docx", ".pdf")
+_ARCHIVES = (".zip", ".tar", ".tgz", ".rar", ".7z", ".bz2", ".xz")
 
 
-def _visible(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
+class DataReader:
+    """Reads data for one task. `table` is the last that it met, even if its rows then made no items."""
+
+    def __init__(self, task: Task, settings: Settings, layout: Layout | None = None) -> None:
+        self._task, self._settings = task, settings
+        self._layout = with_settings(layout or Layout(), settings)
+        self._expected = list(self._layout.columns.values())
+        self.table: Table | None = None
+
+    def _of_table(self, table: Table) -> DataSet:
+        self.table = table
+        return dataset_of_table(table, self._task, self._layout)
+
+    def _text_file(self, path: Path) -> DataSet:
+        if pair := folders.parallel_files(path):
+            return DataSet(str(pair[1]), tuple(plain_text.parallel_items(*pair)))
+        text = read_text(path)
+        if self._expected or not self._layout.has_header or likeliest_delimiter(text, self._expected)[0] > 1:
+            return self._of_table(delimited_table(path, text, self._expected, self._layout))
+        return DataSet(str(path), tuple(plain_text.line_items(path, text)))
+
+    def _file(self, path: Path) -> DataSet:
+        if format_suffix(path) in _UNREAD:
+            raise InputError(_("{path}: this format is not read. Save the table as XLSX or CSV.", path=path))
+        if format_suffix(path) in _ARCHIVES:
+            raise InputError(_("{path}: this is an archive. Unpack it, and choose its folder.", path=path))
+        if format_suffix(path) in TABLE_SUFFIXES:
+            return self._of_table(read_table(path, self._expected, self._layout))
+        return self._text_file(path)
+
+    def _folder(self, path: Path) -> DataSet | None:
+        if main := folders.main_part(path):
+            return self.read(main)
+        if items := folders.class_folder_items(path, self._task):
+            return DataSet(str(path), tuple(items))
+        tables = {file.name.removesuffix(".gz").rpartition(".")[0]: self.read(file) for file in folders.tables_in(path)}
+        if len(tables) < 2:
+            return next(iter(tables.values()), None)
+        items = [
+            replace(item, id=f"{name}/{item.id}", tags={**item.tags, "table": name})
+            for name, table in tables.items()
+            for item in table.items
+        ]
+        return replace(next(iter(tables.values())), source=str(path), items=tuple(items))
+
+    def read(self, path: Path) -> DataSet:
+        if not self._task.answers:
+            raise InputError(_("The task “{task}” cannot be run yet.", task=self._task.label))
+        if not path.exists():
+            if suite := suite_named(path.name):
+                return suite.generate()
+            raise InputError(_("{path}: there is no such file or folder.", path=path))
+        formats = (module for module in modules_of("engines.datasets.formats") if hasattr(module, "read_dataset"))
+        native = (module.read_dataset(path, self._task, self._settings) for module in formats)
+        dataset = next(filter(None, native), None) or (self._folder(path) if path.is_dir() else self._file(path))
+        if dataset is None or not dataset.items:
+            raise InputError(
+                _("{path}: no items for this task were found. Choose the file that holds them.", path=path)
+            )
+        return replace(dataset, classes=dataset.classes or _classes_for(path, self._settings))
 
 
-def _named(folder: Path, *stems: str) -> list[Path]:
-    return [path for path in _visible(folder) if path.name.lower().partition(".")[0] in stems]
-
-
-def _table_file(path: Path, task: Task, settings: Settings) -> DataSet | None:
-    if path.is_dir() or format_suffix(path) not in TABLE_SUFFIXES:
-        return None
-    table = read_table(path, list(chosen_columns(settings).values()))
-    return DataSet(str(path), tuple(items_of_table(table, task, settings)))
-
-
-def _text_file(path: Path, task: Task, settings: Settings) -> DataSet | None:
-    if path.is_dir():
-        return None
-    if format_suffix(path) in (".xls", ".et", ".ods", ".parquet"):
-        raise InputError(_("{path}: this format is not read. Save the table as XLSX or CSV.", path=path))
-    text, expected = read_text(path), list(chosen_columns(settings).values())
-    lines = plain_text.split_lines(text)
-    sources = _named(path.parent, "source", "src") if path in _named(path.parent, "reference", "ref") else []
-    if len(sources) == 1:
-        source_lines = plain_text.split_lines(read_text(sources[0]).rstrip("\n"))
-        lines = plain_text.aligned_lines(path, text, len(source_lines), str(sources[0]))
-        items = plain_text.parallel_items(lines, source_lines)
-    elif likeliest_delimiter(text, expected)[0] > 1:
-        items = items_of_table(delimited_table(path, text, expected), task, settings)
-    elif plain_text.is_tab_pairs(lines):
-        items = plain_text.tab_pair_items(path, lines)
-    else:
-        items = plain_text.parallel_items(lines, None)
-    return DataSet(str(path), tuple(items))
-
-
-def _main_part(path: Path, task: Task, settings: Settings) -> DataSet | None:
-    """A published data set's folder: its test split, or its table of labels."""
-    parts = next((found for name in _MAIN_NAMES if (found := _named(path, name))), [])
-    return load_dataset(parts[0], task, settings) if len(parts) == 1 else None
-
-
-def _folder_per_class(path: Path, task: Task, _settings: Settings) -> DataSet | None:
-    items = []
-    folders = [folder for folder in _visible(path) if folder.is_dir()]
-    for folder in folders if len(folders) > 1 else []:
-        for file in sorted(folder.rglob("[!.]*")):
-            if (kind := media_kind_of(file)) and kind in task.inputs:
-                name = file.relative_to(path).as_posix()
-                items.append(Item(name, reference=folder.name, media=(Media(kind, name, str(file.absolute())),)))
-    return DataSet(str(path), tuple(items)) if items else None
-
-
-def _folder_of_tables(path: Path, task: Task, settings: Settings) -> DataSet | None:
-    """One table a subject. Ids are prefixed with the table's name, which also becomes a tag."""
-    tables = [file for file in _visible(path) if format_suffix(file) in TABLE_SUFFIXES]
-    if len(tables) > 1 and any(file.suffix.lower() != ".json" for file in tables):
-        tables = [file for file in tables if file.suffix.lower() != ".json"]  # Beside tables, JSON describes them.
-    if len(tables) < 2:
-        return load_dataset(tables[0], task, settings) if tables else None
-    if len({file.stem for file in tables}) < len(tables):
-        return None
-    items = [
-        replace(item, id=f"{file.stem}/{item.id}", tags={**item.tags, "table": file.stem})
-        for file in tables
-        for item in load_dataset(file, task, settings).items
-    ]
-    return DataSet(str(path), tuple(items))
-
-
-READERS: tuple[Reader, ...] = (_table_file, _text_file, _main_part, _folder_per_class, _folder_of_tables)
+def load_dataset(path: Path, task: Task, settings: Settings, layout: Layout | None = None) -> DataSet:
+    return DataReader(task, settings, layout).read(path)
 
 
 def read_classes(path: Path) -> tuple[str, ...]:
@@ -119,21 +109,3 @@ def _classes_for(path: Path, settings: Settings) -> tuple[str, ...]:
         return () if settings.classes == "model" else read_classes(Path(settings.classes))
     beside = [file for name in CLASS_LISTS if (file := (path if path.is_dir() else path.parent) / name).is_file()]
     return read_classes(beside[0]) if beside else ()
-
-
-def load_dataset(path: Path, task: Task, settings: Settings) -> DataSet:
-    if not task.answers:
-        raise InputError(_("The task “{task}” cannot be run yet.", task=task.label))
-    if not path.exists():
-        if suite := suite_named(path.name):
-            return suite.generate()
-        raise InputError(_("{path}: there is no such file or folder.", path=path))
-    native = [
-        module.read_dataset for module in modules_of("engines.datasets.formats") if hasattr(module, "read_dataset")
-    ]
-    dataset: DataSet | None = next(
-        (found for read in (*native, *READERS) if (found := read(path, task, settings))), None
-    )
-    if dataset is None or not dataset.items:
-        raise InputError(_("{path}: no items for this task were found. Choose the file that holds them.", path=path))
-    return replace(dataset, classes=dataset.classes or _classes_for(path, settings))

@@ -1,15 +1,23 @@
 """Plain text with one segment a line: references, parallel text, and `text<TAB>label` files."""
 
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from engines.datasets.items import Item, at_row
 from engines.errors import InputError
+from engines.files import read_text
 from engines.i18n import _
 
 
 def split_lines(text: str) -> list[str]:
     """Only `\\n` ends a segment; `str.splitlines` would also split at characters that a sentence can hold."""
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def iterate_lines(text: str) -> Iterator[str]:
+    """With their ends, and without a second copy of a large file."""
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
 
 
 def aligned_lines(path: Path, text: str, count: int, other: str) -> list[str]:
@@ -27,17 +35,23 @@ def aligned_lines(path: Path, text: str, count: int, other: str) -> list[str]:
     return lines[:count]
 
 
-def parallel_items(references: list[str], sources: list[str] | None) -> list[Item]:
-    pairs = zip(sources or [""] * len(references), references, strict=True)
-    return [Item(str(number), source, reference.strip()) for number, (source, reference) in enumerate(pairs, 1)]
+def parallel_items(source: Path, reference: Path) -> list[Item]:
+    sources = split_lines(read_text(source).rstrip())
+    references = aligned_lines(reference, read_text(reference), len(sources), str(source))
+    pairs = enumerate(zip(sources, references, strict=True), 1)
+    return [Item(str(number), text, answer.strip()) for number, (text, answer) in pairs]
 
 
-def is_tab_pairs(lines: list[str]) -> bool:
+def line_items(path: Path, text: str) -> list[Item]:
+    """Text and its label if most lines have a tab, or else references alone."""
+    lines = split_lines(text.rstrip())
     filled = [line for line in lines if line.strip()]
-    return sum("\t" in line.strip() for line in filled) * 2 > len(filled)
+    if sum("\t" in line.strip() for line in filled) * 2 > len(filled):
+        return _tab_pair_items(path, lines)
+    return [Item(str(number), "", line.strip()) for number, line in enumerate(lines, 1)]
 
 
-def tab_pair_items(path: Path, lines: list[str]) -> list[Item]:
+def _tab_pair_items(path: Path, lines: list[str]) -> list[Item]:
     items: list[Item] = []
     for number, line in enumerate(lines, 1):
         cells = line.rstrip().split("\t")

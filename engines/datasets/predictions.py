@@ -1,13 +1,14 @@
 """Outputs made elsewhere, joined to their items."""
 
 from collections import Counter
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from engines.datasets import plain_text
 from engines.datasets.columns import assign_roles, missing_column
+from engines.datasets.delimited import likeliest_delimiter
 from engines.datasets.items import DataSet, Media, as_text, at_row
-from engines.datasets.media import find_media_file
-from engines.datasets.tables import TABLE_SUFFIXES, Table, delimited_table, likeliest_delimiter, read_table
+from engines.datasets.media import find_media_file, media_kind_of
+from engines.datasets.tables import TABLE_SUFFIXES, Table, delimited_table, read_table
 from engines.discovery import modules_of
 from engines.errors import InputError
 from engines.files import format_suffix, read_text
@@ -39,13 +40,23 @@ def _unambiguous(pairs: list[tuple[str, str]]) -> dict[str, str]:
     return {key: item_id for key, item_id in pairs if counts[key] == 1}
 
 
+def _by_file(dataset: DataSet) -> dict[str, str]:
+    """`images/a.jpg` is also `a.jpg` and `a`, unless another item is too."""
+    named = [(item.media[0].name if item.media else item.id, item.id) for item in dataset.items]
+    files = [
+        (name, PureWindowsPath(name), item_id) for name, item_id in named if "." in name and media_kind_of(Path(name))
+    ]
+    short = _unambiguous([(key, item_id) for _name, file, item_id in files for key in (file.name, file.stem)])
+    return short | _unambiguous([(name, item_id) for name, _file, item_id in files])
+
+
 def _key_column(table: Table, roles: dict[str, str], dataset: DataSet) -> tuple[str, dict[str, str]]:
     """The column that says which item a row is for, and the item id for each value that it may hold."""
     if "id" in roles:
-        return roles["id"], {item.id: item.id for item in dataset.items}
+        return roles["id"], _by_file(dataset) | {item.id: item.id for item in dataset.items}
     for role in ("file", "image", "audio", "video"):
         if role in roles:
-            return roles[role], _unambiguous([(item.media[0].name, item.id) for item in dataset.items if item.media])
+            return roles[role], _by_file(dataset)
     if "input" in roles:
         return roles["input"], _unambiguous([(item.input.strip(), item.id) for item in dataset.items])
     raise missing_column(table.path, "id", table.columns)

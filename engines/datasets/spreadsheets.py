@@ -1,89 +1,216 @@
-"""The cells of an XLSX workbook, as the person who typed them saw them."""
+"""The cells of an XLSX workbook, as the person who typed them saw them.
 
-import datetime
+Its XML is streamed here: openpyxl takes several times as long, and in its streaming mode cannot see merged cells.
+"""
+
 import io
+import posixpath
 import re
-import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import openpyxl
+from lxml import etree
 
+from engines.datasets.cell_formats import BUILT_IN, Shower, shower_for
+from engines.datasets.headers import ROWS_ABOVE_HEADER, GridRow, find_header
 from engines.datasets.items import at_row
-from engines.datasets.tables import MAX_COLUMNS, MAX_ROWS, ROWS_ABOVE_HEADER, GridRow, find_header
 from engines.errors import InputError
 from engines.files import MAX_FILE_BYTES, read_bytes
 from engines.i18n import _
 
-
-def _shown(cell: Any) -> str:
-    value = cell.value
-    if value is None or isinstance(value, str):
-        return (value or "").replace("_x000D_", "").replace("\r\n", "\n")
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    if not isinstance(value, int | float):
-        return str(value)
-    # A format may add to a number (007, 2.50, 15%); it is never allowed to round it.
-    pattern = re.fullmatch(r"(0+)(?:\.(0+))?(%?)", cell.number_format or "")
-    digits, decimals, percent = pattern.groups("") if pattern else ("", "", "")
-    text = f"{value * 100 if percent else value:.15g}"
-    whole, _point, fraction = text.partition(".")
-    fraction = "" if "e" in text and not fraction else fraction.ljust(len(decimals), "0")
-    return whole.zfill(len(digits)) + (f".{fraction}" if fraction else "") + percent
+_LAST_COLUMN = 16_384
+_BLOCK_BYTES = 1 << 22
+_MERGED = re.compile(rb"mergeCell\s[^>]*?ref=.([A-Z]{1,3})([0-9]+):[A-Z]{1,3}([0-9]+)")
 
 
-def _rows(sheet: Any) -> Iterator[GridRow]:
-    sheet.reset_dimensions()  # Some writers store a wrong size.
-    for number, cells in enumerate(islice(sheet.iter_rows(), MAX_ROWS + 1), 1):
-        yield number, [_shown(cell) for cell in cells[: MAX_COLUMNS + 1]]
+@cache
+def _column_index(letters: str) -> int:
+    index = sum((ord(letter) - ord("@")) * 26**power for power, letter in enumerate(reversed(letters))) - 1
+    if not 0 <= index < _LAST_COLUMN:
+        raise ValueError(letters)
+    return index
 
 
-def _open(content: bytes, *, formulas: bool) -> Any:
-    return openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=not formulas)
+def _unescaped(text: str) -> str:
+    if "_x" in text:
+        text = re.sub("_x(00[0-9A-Fa-f]{2})_", lambda code: chr(int(code[1], 16)), text)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _refuse_uncalculated(path: Path, content: bytes, title: str, grid: list[GridRow]) -> None:
-    """A formula that no spreadsheet program has calculated would read as an empty cell."""
-    for (number, values), (_number, typed) in zip(grid, _rows(_open(content, formulas=True)[title]), strict=False):
-        if any(text.startswith("=") and not value for value, text in zip(values, typed, strict=False)):
+def _string(element: Any) -> str:
+    """Rich text is in runs. A phonetic guide is not part of it."""
+    if len(element) == 1 and not len(only := element[0]):
+        return _unescaped(only.text or "")
+    return _unescaped("".join(part.text or "" for path in ("{*}t", "{*}r/{*}t") for part in element.iterfind(path)))
+
+
+class _Workbook:
+    def __init__(self, path: Path) -> None:
+        self._path, self._archive = path, zipfile.ZipFile(io.BytesIO(read_bytes(path)))
+        if sum(part.file_size for part in self._archive.infolist()) > MAX_FILE_BYTES:
+            raise InputError(
+                _("{path}: the file is over the limit of {size} MB.", path=path, size=MAX_FILE_BYTES >> 20)
+            )
+        main = next(part for kind, part in self._links("").values() if kind == "officeDocument")
+        links = self._links(main)
+        self._parts = dict(links.values())
+        self._is_1904 = any(each.get("date1904") in ("1", "true") for each in self._elements(main, "workbookPr"))
+        self.sheets: dict[str, str] = {}  # the visible ones' names and parts
+        for sheet in self._elements(main, "sheet"):
+            kind, part = links[next(value for name, value in sheet.items() if name.endswith("}id"))]
+            if kind == "worksheet" and sheet.get("state", "visible") == "visible":
+                self.sheets[sheet.get("name")] = part
+
+    def _elements(self, part: str, name: str) -> Iterator[Any]:
+        """Each is dropped once it has been read, so that memory does not grow with the sheet."""
+        with self._archive.open(part) as file:
+            for _event, element in etree.iterparse(file, tag=f"{{*}}{name}", resolve_entities=False):
+                yield element
+                element.clear()
+                while element.getprevious() is not None:
+                    del element.getparent()[0]
+
+    def _links(self, part: str) -> dict[str, tuple[str, str]]:
+        folder, name = posixpath.split(part)
+        return {
+            link.get("Id"): (
+                link.get("Type").rpartition("/")[2],
+                posixpath.normpath(posixpath.join(folder, link.get("Target"))).lstrip("/"),
+            )
+            for link in self._elements(posixpath.join(folder, "_rels", f"{name}.rels"), "Relationship")
+        }
+
+    @cached_property
+    def _strings(self) -> list[str]:
+        return [_string(each) for each in self._elements(self._parts["sharedStrings"], "si")]
+
+    @cached_property
+    def _showers(self) -> list[Shower]:
+        """By a cell's style number."""
+        codes, used = dict(BUILT_IN), []
+        if styles := self._parts.get("styles"):
+            for group in self._elements(styles, "numFmts"):
+                codes |= {int(each.get("numFmtId")): each.get("formatCode") for each in group}
+            used = [int(style.get("numFmtId", 0)) for group in self._elements(styles, "cellXfs") for style in group]
+        return [shower_for(codes.get(number, ""), counts_from_1904=self._is_1904) for number in used or [0]]
+
+    def _merged_down(self, part: str) -> dict[int, list[tuple[int, int]]]:
+        """By first row, the column and last row of each cell that is merged downwards."""
+        merged: dict[int, list[tuple[int, int]]] = {}
+        with self._archive.open(part) as file:
+            tail = b""
+            while block := file.read(_BLOCK_BYTES):
+                whole, _bracket, tail = (tail + block).rpartition(b">")
+                for letters, first, last in _MERGED.findall(whole):
+                    if first != last:
+                        merged.setdefault(int(first), []).append((_column_index(letters.decode()), int(last)))
+        return merged
+
+    def _shown(self, cell: Any, kind: str | None, row: int) -> str:
+        """Any cell but a shared string."""
+        stored, is_formula = None, False
+        for child in cell:
+            if (name := child.tag[-2:]) == "is":
+                return _string(child)
+            if name == "}v":
+                stored = child.text or ""
+            is_formula |= name == "}f"
+        if is_formula and not stored and (stored is None or kind != "str"):
             message = _(
                 "{where}: a formula has no value. Open and save the workbook, or store the cell as text.",
-                where=at_row(path, number),
+                where=at_row(self._path, row),
             )
             raise InputError(message)
+        if kind == "e" and is_formula:
+            raise InputError(_("{where}: a formula gives {error}.", where=at_row(self._path, row), error=stored))
+        if not stored or kind in ("str", "e", "d"):
+            return _unescaped(stored or "").removesuffix("T00:00:00" * (kind == "d"))
+        if kind == "b":
+            return "FALSE" if stored in ("0", "false") else "TRUE"
+        try:
+            return self._showers[int(cell.get("s", 0))](stored)
+        except OverflowError:  # a number too large for the date that its column is formatted as
+            return stored
+
+    def rows(self, sheet: str, *, fill_merged: bool = True) -> Iterator[GridRow]:
+        """A cell that is merged down several rows belongs to each of them."""
+        merged = self._merged_down(self.sheets[sheet]) if fill_merged else {}
+        carried: list[tuple[int, int, str]] = []
+        number = 0
+        for row in self._elements(self.sheets[sheet], "row"):
+            number = int(row.get("r", number + 1))
+            cells: list[str] = []
+            index = -1
+            for cell in row:
+                place, kind = cell.get("r"), cell.get("t")
+                index = _column_index(place.rstrip("0123456789")) if place else index + 1
+                if len(cell):
+                    if index > len(cells):
+                        cells += [""] * (index - len(cells))
+                    cells.append(self._strings[int(cell[-1].text)] if kind == "s" else self._shown(cell, kind, number))
+            if carried := carried and [each for each in carried if each[1] >= number]:
+                for column, _last, text in carried if any(cells) else ():
+                    cells += [""] * (column + 1 - len(cells))
+                    cells[column] = text
+            if number in merged:
+                carried += [(column, last, cells[column]) for column, last in merged[number] if column < len(cells)]
+            yield number, cells
 
 
-def _read_table_sheet(path: Path, content: bytes, expected: Sequence[str]) -> list[GridRow]:
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    if sum(part.file_size for part in archive.infolist()) > MAX_FILE_BYTES:
-        raise InputError(_("{path}: the file is over the limit of {size} MB.", path=path, size=MAX_FILE_BYTES >> 20))
-    sheets = [sheet for sheet in _open(content, formulas=False).worksheets if sheet.sheet_state == "visible"]
-    likeness = [find_header(list(islice(_rows(sheet), ROWS_ABOVE_HEADER)), expected)[0] for sheet in sheets]
-    tables = [sheet for sheet, names in zip(sheets, likeness, strict=True) if names >= max(*likeness, 2)]
-    if len(tables) > 1:
-        names = ", ".join(sheet.title for sheet in tables)
-        raise InputError(_("{path}: several sheets hold a table ({names}). Save each apart.", path=path, names=names))
-    sheet = sheets[likeness.index(max(likeness))]
-    grid = list(_rows(sheet))
-    worksheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
-    if any(re.search(rb"</f>(<v ?/>|<v></v>)?</c>", archive.read(name)) for name in worksheets):
-        _refuse_uncalculated(path, content, sheet.title, grid)
-    return grid
-
-
-def read_sheet(path: Path, expected: Sequence[str]) -> list[GridRow]:
-    """The rows of the one sheet that holds a table."""
-    content = read_bytes(path)
+@contextmanager
+def _opened(path: Path) -> Iterator[_Workbook]:
+    damage = (zipfile.BadZipFile, zlib.error, etree.Error, LookupError, StopIteration, EOFError, RuntimeError)
     try:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # about styles that openpyxl skips
-            return _read_table_sheet(path, content, expected)
-    except InputError:
-        raise
-    except Exception as error:  # A damaged workbook can fail anywhere inside openpyxl.
-        raise InputError(_("{path}: this is not a valid XLSX workbook ({cause}).", path=path, cause=error)) from None
+        yield _Workbook(path)
+    except (*damage, ValueError, TypeError, AttributeError) as error:
+        message = _(
+            "{path}: this is not a valid XLSX workbook ({cause}). If it has a password, save a copy without one.",
+            path=path,
+            cause=error,
+        )
+        raise InputError(message) from None
+
+
+def sheet_names(path: Path) -> list[str]:
+    with _opened(path) as book:
+        return list(book.sheets)
+
+
+def _sheet_with_table(path: Path, book: _Workbook, expected: Sequence[str]) -> str:
+    def merit(sheet: str) -> tuple[int, int]:
+        top: list[GridRow] = []
+        with suppress(InputError):  # A broken formula matters only on the sheet that is read.
+            filled = (row for row in book.rows(sheet, fill_merged=False) if any(row[1]))
+            top.extend(islice(filled, ROWS_ABOVE_HEADER))
+        return find_header(top, expected)[0], len(top)
+
+    merits = {sheet: merit(sheet) for sheet in book.sheets}
+    # Two known names beside a better table are a page of notes on its columns.
+    enough = max(2, min(3, max(merits.values())[0]))
+    if len(tables := [sheet for sheet, (likeness, rows) in merits.items() if likeness >= enough and rows > 1]) > 1:
+        message = _(
+            "{path}: several sheets hold a table ({names}). Import it into the data library, and choose one there.",
+            path=path,
+            names=", ".join(tables),
+        )
+        raise InputError(message)
+    if tables:
+        return tables[0]
+    return max(merits, key=merits.__getitem__)
+
+
+def read_sheet(path: Path, expected: Sequence[str], sheet: str = "") -> Iterator[GridRow]:
+    """The rows of the named sheet, or else of the one sheet that holds a table."""
+    with _opened(path) as book:
+        if sheet and sheet not in book.sheets:
+            names = ", ".join(book.sheets)
+            raise InputError(
+                _("{path}: there is no sheet “{name}”. The sheets are: {names}.", path=path, name=sheet, names=names)
+            )
+        yield from book.rows(sheet or _sheet_with_table(path, book, expected))

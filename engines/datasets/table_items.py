@@ -1,27 +1,27 @@
 """A table's rows as items."""
 
+import ast
 import re
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Mapping
+from contextlib import suppress
 from string import ascii_uppercase
 from typing import Any
+from warnings import catch_warnings
+
+import msgspec
 
 from engines.answers.kind import kind_named
-from engines.datasets.columns import assign_roles, missing_column, option_columns
-from engines.datasets.items import Item, Media, as_text, at_row
-from engines.datasets.media import MEDIA_KINDS, find_media_file, media_kind_of
+from engines.datasets import table_media
+from engines.datasets.columns import ITEM_ROLES, assign_roles, missing_column, option_columns, plain_name
+from engines.datasets.items import DataSet, Item, as_text, at_row
+from engines.datasets.layout import NO_COLUMN, Layout, with_settings
 from engines.datasets.tables import Table
 from engines.errors import InputError
 from engines.i18n import _
 from engines.settings import Settings
 from engines.standards.catalogue import Task
 
-_ITEM_ROLES = ("id", "input", "context", "reference", "options", "ability", "file", *MEDIA_KINDS)
 _INLINE_OPTION = re.compile(r"(?:^|(?<=\s))[(（]?([A-H])\s?[.．、:：)）]")
-
-
-def chosen_columns(settings: Settings) -> dict[str, str]:
-    return {role: getattr(settings, f"{role}_column") for role in ("id", "input", "reference", "ability")}
 
 
 def options_in_text(text: str) -> tuple[str, dict[str, str]]:
@@ -39,82 +39,108 @@ def options_in_text(text: str) -> tuple[str, dict[str, str]]:
     return text[: marks[0].start()].rstrip(), options
 
 
+def _cell_as_list(cell: str) -> Any:
+    """As JSON, or as Python prints it."""
+    with suppress(msgspec.DecodeError):
+        return msgspec.json.decode(cell)
+    listed = ast.literal_eval(cell)
+    # NumPy prints no commas, and Python would join such strings into one.
+    return listed if isinstance(listed, list | dict) and len(listed) > 1 else cell
+
+
 def _listed_options(value: Any) -> dict[str, str]:
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):  # a list that was saved into one cell
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError), catch_warnings(action="ignore"):
+            value = _cell_as_list(value.strip())
     if isinstance(value, dict):
         value = value.get("text", [value[key] for key in sorted(value)])
     if isinstance(value, list):
         texts = dict(zip(ascii_uppercase, map(as_text, value), strict=False))
         lettered = options_in_text("\n".join(texts.values()))
         return lettered[1] if not lettered[0] and len(lettered[1]) == len(texts) else texts
-    return options_in_text(as_text(value))[1]
+    parts = [
+        part.strip() for part in re.split(r"\n" if "\n" in as_text(value).strip() else r"\|", as_text(value).strip())
+    ]
+    unlettered = dict(zip(ascii_uppercase, parts, strict=False)) if len(parts) > 1 and all(parts) else {}
+    return options_in_text(as_text(value))[1] or unlettered
 
 
-def _media(table: Table, number: int, cells: dict[str, Any], roles: dict[str, str]) -> Iterator[Media]:
-    for role in (*MEDIA_KINDS, "file"):
-        value = cells.get(roles.get(role, ""))
-        for name in filter(None, (as_text(name).strip() for name in (value if isinstance(value, list) else [value]))):
-            if kind := media_kind_of(Path(name)) if role == "file" else role:
-                yield Media(kind, name, str(find_media_file(table.path.parent, name, at_row(table.path, number))))
+def roles_of(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+    """The column for each part of an item."""
+    roles = {role: name for role, name in assign_roles(table.path, table.columns, chosen).items() if role in ITEM_ROLES}
+    if "id" not in roles and chosen.get("id") != NO_COLUMN and "#1" in table.columns and "#1" not in roles.values():
+        unnamed = {as_text(cells.get("#1")).strip() for _number, cells in table.rows}  # as pandas writes its index
+        if len(unnamed - {""}) == len(table.rows):
+            roles["id"] = "#1"
+    return roles
 
 
-def _id_column(table: Table, roles: dict[str, str]) -> str | None:
-    if "id" in roles:
-        return roles["id"]
-    unnamed = [as_text(cells.get("#1")).strip() for _number, cells in table.rows]  # as pandas writes its index
-    return "#1" if all(unnamed) and len(set(unnamed)) == len(unnamed) else None
-
-
-def items_of_table(table: Table, task: Task, settings: Settings) -> list[Item]:
+def _ids(table: Table, task: Task, roles: dict[str, str]) -> list[str]:
     """Without an id column, an item's id is its media file's name, or else its place in the table, from 1."""
-    roles = assign_roles(table.path, table.columns, chosen_columns(settings))
-    if "input" not in roles and "text" in task.inputs:
+    if "id" not in roles:
+        files = [cells.get(roles.get("file", roles.get(task.inputs[0], ""))) for _number, cells in table.rows]
+        if all(isinstance(name, str) and name.strip() for name in files) and len(set(files)) == len(files):
+            return [as_text(name).strip() for name in files]
+        return [str(place) for place in range(1, len(table.rows) + 1)]
+    first_rows: dict[str, int] = {}
+    for number, cells in table.rows:
+        if not (item_id := as_text(cells.get(roles["id"])).strip()):
+            raise InputError(_("{where}: the id is empty.", where=at_row(table.path, number)))
+        if (first := first_rows.setdefault(item_id, number)) != number:
+            where = at_row(table.path, number)
+            raise InputError(_("{where}: the id “{id}” is also on row {row}.", where=where, id=item_id, row=first))
+    return list(first_rows)
+
+
+def dataset_of_table(table: Table, task: Task, layout: Layout) -> DataSet:
+    chosen = layout.columns
+    roles, needs_text = roles_of(table, chosen), "text" in task.inputs
+    if "input" not in roles and needs_text:
         raise missing_column(table.path, "input", table.columns)
     if "reference" not in roles and not task.rubric:
         raise missing_column(table.path, "reference", table.columns)
-    id_column, lettered = _id_column(table, roles), option_columns(table.columns)
-    used = {id_column, *lettered.values(), *(roles[role] for role in _ITEM_ROLES if role in roles)}
+    free = [name for name in table.columns if name not in roles.values()]
+    lettered = {} if chosen.get("options") == NO_COLUMN else option_columns(free)
+    media_columns = table_media.media_columns(table, roles)
+    used = {*lettered.values(), *roles.values(), *media_columns}
     tag_columns = [name for name in table.columns if name not in used and name.partition(".")[0] not in used]
-    has_media = any(role in roles for role in (*MEDIA_KINDS, "file"))
-    files = [cells.get(roles.get("file", roles.get(task.inputs[0], ""))) for _number, cells in table.rows]
-    files_are_ids = has_media and all(isinstance(name, str) for name in files) and len(set(files)) == len(files)
-
+    if task.inputs == ("text",):
+        has_media = bool(media_columns)
+    else:  # With no files at all, outputs made elsewhere can still be scored. A model is never asked without them.
+        has_media = layout.needs_media or table_media.any_exists(table, media_columns)
     needs_reference = kind_named(task.answers[-1]).needs_reference
+    # Alpaca's `instruction` is the question, and its `input` is often empty.
+    context_suffices = plain_name(roles.get("context", "")) in ("instruction", "指令")
+    input_column, context_column, reference_column, ability_column = (
+        roles.get(role, NO_COLUMN) for role in ("input", "context", "reference", "ability")
+    )
 
     items: list[Item] = []
-    first_rows: dict[str, int] = {}
-    for place, (number, cells) in enumerate(table.rows, 1):
-        text = {role: as_text(cells.get(roles.get(role, ""))) for role in ("input", "context", "ability")}
-        item_id = as_text(cells.get(id_column) if id_column else files[place - 1] if files_are_ids else place).strip()
-        if not item_id:
-            raise InputError(_("{where}: the id is empty.", where=at_row(table.path, number)))
-        if first_rows.setdefault(item_id, number) != number:
-            where, first = at_row(table.path, number), first_rows[item_id]
-            raise InputError(_("{where}: the id “{id}” is also on row {row}.", where=where, id=item_id, row=first))
-        media = tuple(_media(table, number, cells, roles)) if has_media else ()
-        present = {"text"} if text["input"].strip() else set()
-        if absent := set(task.inputs) - present - {file.kind for file in media}:
-            raise InputError(_missing_input(at_row(table.path, number), min(absent)))
+    for item_id, (number, cells) in zip(_ids(table, task, roles), table.rows, strict=True):
+        text, context = as_text(cells.get(input_column)), as_text(cells.get(context_column))
+        if needs_text and not text.strip() and not (context_suffices and context.strip()):
+            raise InputError(_("{where}: the input is empty.", where=at_row(table.path, number)))
+        media = table_media.media_of_row(table, number, cells, media_columns, task) if has_media else ()
         options = {letter: option for letter, name in lettered.items() if (option := as_text(cells.get(name))).strip()}
-        reference = cells.get(roles.get("reference", ""))
+        if not options and (listed := cells.get(roles.get("options", NO_COLUMN))):
+            options = _listed_options(listed)
+            if not options and as_text(listed).strip(" []"):
+                message = _(
+                    "{where}: the options cannot be told apart. Letter them: A. … B. …",
+                    where=at_row(table.path, number),
+                )
+                raise InputError(message)
+        reference = cells.get(reference_column)
         if not isinstance(reference, list | dict):
             reference = as_text(reference).strip()
-        if not reference and needs_reference:
+        if needs_reference and reference == "":
             raise InputError(_("{where}: the reference answer is empty.", where=at_row(table.path, number)))
-        items.append(
-            Item(
-                id=item_id,
-                input=f"{text['context']}\n\n{text['input']}" if text["context"].strip() else text["input"],
-                reference=reference,
-                options=options or _listed_options(cells.get(roles["options"])) if "options" in roles else options,
-                media=media,
-                ability=text["ability"].strip(),
-                tags={name: tag for name in tag_columns if (tag := as_text(cells.get(name)))},
-            )
-        )
-    return items
+        if context.strip():
+            text = f"{context}\n\n{text}" if text.strip() else context
+        tags = {name: tag for name in tag_columns if (tag := as_text(cells.get(name)))}
+        items.append(Item(item_id, text, reference, options, media, as_text(cells.get(ability_column)).strip(), tags))
+    return DataSet(str(table.path), tuple(items), columns=roles)
 
 
-def _missing_input(where: str, kind: str) -> str:
-    if kind == "text":
-        return _("{where}: the input is empty.", where=where)
-    return _("{where}: the task needs a file in a column named “{kind}”.", where=where, kind=kind)
+def items_of_table(table: Table, task: Task, settings: Settings) -> list[Item]:
+    return list(dataset_of_table(table, task, with_settings(Layout(), settings)).items)

@@ -26,7 +26,12 @@ class Subject(Struct, frozen=True):
     title: Bilingual
 
 
-SUBJECTS = (Subject("maths", "45288.2/5.1.4", Bilingual("算术与应用题", "Arithmetic and word problems")),)
+SUBJECTS = (
+    Subject("maths", "45288.2/5.1.4", Bilingual("算术与应用题", "Arithmetic and word problems")),
+    Subject("extraction", "45288.2/5.1.3", Bilingual("实体与关系抽取", "Mentions and relations")),
+    Subject("long-text", "45288.2/5.1.11", Bilingual("长文本查找", "Finding facts in long text")),
+    Subject("structured", "45288.2/5.2.8", Bilingual("按模式生成 JSON 与 XML", "JSON and XML to a schema")),
+)
 
 
 class Suite(Struct, frozen=True):
@@ -61,13 +66,16 @@ def all_suites(seed: int = 0) -> list[Suite]:
     return [Suite(subject, language, seed) for subject in SUBJECTS for language in LANGUAGE_NAMES]
 
 
-def suite_named(name: str) -> Suite | None:
-    """None for a name that does not begin with `starter:`."""
-    if not name.lower().startswith(PREFIX):
-        return None
-    seed = re.search(r"-seed([0-9]{1,18})$", name.lower())
-    for suite in all_suites(int(seed[1]) if seed else 0):
-        if suite.name == name.lower().removesuffix("-seed0"):
-            return suite
+def find_suite(name: str, seed: int = 0) -> Suite:
+    """With or without its prefix. A seed in the name comes before `seed`."""
+    plain, _mark, digits = name.lower().removeprefix(PREFIX).partition("-seed")
+    for suite in all_suites() if re.fullmatch("[0-9]{0,18}", digits) else []:
+        if suite.name == PREFIX + plain:
+            return replace(suite, seed=int(digits or seed))
     known = ", ".join(suite.name for suite in all_suites())
     raise InputError(_("There is no starter suite “{name}”. The suites are: {known}.", name=name, known=known))
+
+
+def suite_named(name: str) -> Suite | None:
+    """None for a name that does not begin with `starter:`."""
+    return find_suite(name) if name.lower().startswith(PREFIX) else None

@@ -1,5 +1,7 @@
 """The words that starter items are made of. Names are put together from common parts, and stand for no one."""
 
+from datetime import date, timedelta
+
 from engines.i18n import Language
 
 Words = dict[Language, list[str]]
@@ -44,3 +46,14 @@ GOODS = _listed(
     "台灯、雨衣、衬衫、工具、玩具、仪表、茶具、文具、毛衣、餐具",
     "lamps, raincoats, shirts, tools, toys, gauges, teapots, notebooks, cables, plates",
 )
+_MONTHS = _listed(
+    "", "January, February, March, April, May, June, July, August, September, October, November, December"
+)
+
+
+def date_text(days_on: int, language: Language) -> str:
+    """Spelt here, since `strftime` would follow the computer's locale."""
+    day = date(2020, 1, 1) + timedelta(days_on)
+    if language == "zh":
+        return f"{day.year}年{day.month}月{day.day}日"
+    return f"{day.day} {_MONTHS['en'][day.month - 1]} {day.year}"
