@@ -76,7 +76,7 @@ class EvidenceStore(Struct, frozen=True):
             return replace(file, sha256=file.sha256 or hashes[_origin(file)], content=b"")
 
         with ThreadPoolExecutor(16) as pool:  # Most of the time goes in waiting for the disk.
-            hashes = dict(zip(loose, pool.map(put, loose), strict=True))
+            hashes: dict[str | bytes, str] = dict(zip(loose, pool.map(put, loose), strict=True))
         return self.located(_with_media(holders, stored))
 
     def located(self, holders: Sequence[H]) -> list[H]:

@@ -79,7 +79,7 @@ def preview_import(order: Import) -> Preview:
         seen = replace(seen, sheets=sheet_names(order.path) if is_workbook(order.path) else [])
         if reader.table:
             seen = replace(seen, columns=reader.table.columns)
-            seen = replace(seen, roles=roles_of(reader.table, layout.columns))
+            seen = replace(seen, roles=roles_of(reader.table, find_task(order.task), layout.columns))
     return seen
 
 

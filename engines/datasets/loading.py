@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from engines.answers.kind import as_scored
 from engines.datasets import folders, plain_text
 from engines.datasets.items import DataSet, as_text
 from engines.datasets.layout import Layout, with_settings
@@ -27,7 +28,7 @@ class DataReader:
     """Reads data for one task. `table` is the last that it met, even if its rows then made no items."""
 
     def __init__(self, task: Task, settings: Settings, layout: Layout | None = None) -> None:
-        self._task, self._settings = task, settings
+        self._task, self._settings = as_scored(task, settings), settings
         self._layout = with_settings(layout or Layout(), settings)
         self._expected = list(self._layout.columns.values())
         self.table: Table | None = None

@@ -21,6 +21,8 @@ from engines.i18n import _
 from engines.settings import Settings
 from engines.standards.catalogue import Task
 
+# These are the answer only where the task is to classify. Beside a question, they say what it is about.
+_GROUPINGS = ("category", "class", "分类", "类别", "star", "rating")
 _INLINE_OPTION = re.compile(r"(?:^|(?<=\s))[(（]?([A-H])\s?[.．、:：)）]")
 
 
@@ -65,9 +67,12 @@ def _listed_options(value: Any) -> dict[str, str]:
     return options_in_text(as_text(value))[1] or unlettered
 
 
-def roles_of(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+def roles_of(table: Table, task: Task, chosen: Mapping[str, str]) -> dict[str, str]:
     """The column for each part of an item."""
     roles = {role: name for role, name in assign_roles(table.path, table.columns, chosen).items() if role in ITEM_ROLES}
+    is_grouping = plain_name(roles.get("reference", "")) in _GROUPINGS and "reference" not in chosen
+    if is_grouping and task.inputs == ("text",) and "label" not in task.answers:
+        del roles["reference"]
     if "id" not in roles and chosen.get("id") != NO_COLUMN and "#1" in table.columns and "#1" not in roles.values():
         unnamed = {as_text(cells.get("#1")).strip() for _number, cells in table.rows}  # as pandas writes its index
         if len(unnamed - {""}) == len(table.rows):
@@ -94,7 +99,7 @@ def _ids(table: Table, task: Task, roles: dict[str, str]) -> list[str]:
 
 def dataset_of_table(table: Table, task: Task, layout: Layout) -> DataSet:
     chosen = layout.columns
-    roles, needs_text = roles_of(table, chosen), "text" in task.inputs
+    roles, needs_text = roles_of(table, task, chosen), "text" in task.inputs
     if "input" not in roles and needs_text:
         raise missing_column(table.path, "input", table.columns)
     if "reference" not in roles and not task.rubric:

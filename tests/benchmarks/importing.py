@@ -111,7 +111,9 @@ def main():
             if "--window" in sys.argv:
                 print(f"  window                 {through_window(path, folder / f'window-{suffix}')}", flush=True)
             if "--peers" in sys.argv:
-                code = f"path = {str(path)!r}; {peer}".replace("dtype=str, ", "dtype=str, encoding='gbk', ", suffix == "csv")
+                code = f"path = {str(path)!r}; {peer}".replace(
+                    "dtype=str, ", "dtype=str, encoding='gbk', ", suffix == "csv"
+                )
                 print(f"  pandas, reading alone  {measure([sys.executable, '-c', code])}", flush=True)
 
 

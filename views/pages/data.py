@@ -40,9 +40,7 @@ class DataPage(Page):
         self.setAcceptDrops(True)
         self.lay_out(
             _("Data"),
-            _(
-                "Each version is kept under the hash of its content, so that every result can be traced to its items."
-            ),
+            _("Each version is kept under the hash of its content, so that every result can be traced to its items."),
             body,
             button(_("Add starter suites…"), lambda: starter_dialog(self, desk, self._added).open()),
             button(_("Import…"), self.open_import, "primary"),

@@ -29,7 +29,7 @@ def _coverage(workspace: Workspace, version: DataVersion, tests: Sequence[Test])
     if len(rows) > MOST_ABILITIES:
         rest = rows[MOST_ABILITIES:]
         rows[MOST_ABILITIES:] = [["…", *(str(sum(int(row[place]) for row in rest)) for place in (1, 2))]]
-    return Grid([_("Ability"), _("In the data set"), _("Tested")], rows, [0.6, 0.2, 0.2])
+    return Grid([_("Ability"), _("In the data set"), _("Items tested")], rows, [0.6, 0.2, 0.2])
 
 
 def _section(workspace: Workspace, entry: Entry, tests: Sequence[Test]) -> list[Block]:

@@ -12,18 +12,17 @@ from engines.i18n import Bilingual, Language
 def arithmetic(chance: Random, language: Language) -> Item:
     a, b, c, d = chance.randint(12, 999), chance.randint(12, 999), chance.randint(3, 29), chance.randint(3, 99)
     x, y = Decimal(a) / 10, Decimal(b) / 100
-    form, expression, value = chance.choice(
-        [
-            ("add", f"{a} + {b} + {d}", a + b + d),
-            ("subtract", f"{a} - {b}", a - b),
-            ("multiply", f"{d} × {c}", d * c),
-            ("divide", f"{d * c} ÷ {c}", d),
-            ("precedence", f"{a} + {c} × {d}", a + c * d),
-            ("brackets", f"({a} - {d}) × {c}", (a - d) * c),
-            ("decimals", f"{x} + {y}", x + y),
-            ("decimals", f"{x} × {c}", x * c),
-        ]
-    )
+    forms: list[tuple[str, str, int | Decimal]] = [
+        ("add", f"{a} + {b} + {d}", a + b + d),
+        ("subtract", f"{a} - {b}", a - b),
+        ("multiply", f"{d} × {c}", d * c),
+        ("divide", f"{d * c} ÷ {c}", d),
+        ("precedence", f"{a} + {c} × {d}", a + c * d),
+        ("brackets", f"({a} - {d}) × {c}", (a - d) * c),
+        ("decimals", f"{x} + {y}", x + y),
+        ("decimals", f"{x} × {c}", x * c),
+    ]
+    form, expression, value = chance.choice(forms)
     question = Bilingual("计算：{}", "Calculate: {}").in_language(language).format(expression)
     return Item("", question, f"{Decimal(value).normalize():f}", tags={"form": form})
 
