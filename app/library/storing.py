@@ -7,9 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from app.library.finding import provenance_of
+from app.library.finding import default_provenance, provenance_of
 from app.library.records import DataVersion, Provenance
-from app.record.change import Change
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from engines.datasets.coverage import tag_coverage
@@ -67,21 +66,17 @@ def record_data(workspace: Workspace, kept: Kept, provenance: Provenance | None 
         change.add_evidence(kept.evidence)
         earlier = sum(stored.value.name == kept.version.name for stored in workspace.all(DataVersion))
         data = same_content(workspace, kept.version) or change.add(replace(kept.version, version=earlier + 1))
-        _add_provenance(workspace, change, data.id, _stated_over(provenance_of(workspace, data.id), provenance))
+        recorded = workspace.latest(Provenance, data.id)
+        standing = recorded.value if recorded else default_provenance(data.value)
+        # Importing the same items again, with a field left empty, does not erase it.
+        stated = replace(standing, **{name: value for name, value in asdict(provenance or standing).items() if value})
+        if stated != standing:
+            change.add(stated, data.id)
         return data
-
-
-def _stated_over(standing: Provenance, stated: Provenance | None) -> Provenance:
-    """Importing the same items again, with a field left empty, does not erase it."""
-    return replace(standing, **{name: value for name, value in asdict(stated or standing).items() if value})
-
-
-def _add_provenance(workspace: Workspace, change: Change, data_id: int, provenance: Provenance) -> None:
-    if provenance != provenance_of(workspace, data_id):
-        change.add(provenance, data_id)
 
 
 def record_provenance(workspace: Workspace, data_id: int, provenance: Provenance) -> None:
     """The earlier statement stays in the record."""
     with workspace.change("describe data set") as change:
-        _add_provenance(workspace, change, data_id, provenance)
+        if provenance != provenance_of(workspace, data_id):
+            change.add(provenance, data_id)
