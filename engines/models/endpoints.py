@@ -1,7 +1,12 @@
 """Servers' addresses and keys."""
 
 import os
+from collections.abc import Mapping
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import Meta, Struct
 
 from engines.errors import InputError
 from engines.i18n import _
@@ -11,8 +16,8 @@ KEY_VARIABLE = "HENGJIAN_API_KEY"
 KEYRING_SERVICE = "hengjian"
 
 
-def base_url(url: str) -> str:
-    """The URL as it is recorded. One that could carry a secret is refused without being echoed."""
+def checked_url(url: str) -> str:
+    """A URL that could carry a secret is refused without being echoed."""
     try:
         parts = urlsplit(url.strip())
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -27,8 +32,13 @@ def base_url(url: str) -> str:
             variable=KEY_VARIABLE,
         )
         raise InputError(message)
-    path = parts.path.rstrip("/").removesuffix("/chat/completions")
-    return f"{parts.scheme}://{parts.netloc}{path or '/v1'}"
+    return parts.geturl()
+
+
+def base_url(url: str) -> str:
+    """As it is recorded, however it was pasted."""
+    parts = urlsplit(checked_url(url))
+    return parts._replace(path=parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1").geturl()
 
 
 def store_key(url: str, key: str) -> None:
@@ -61,3 +71,28 @@ def find_key(source: ModelSource) -> str:
     if not (key.isascii() and key.strip().isprintable()):
         raise InputError(_("The key holds characters that cannot be sent in a header."))
     return key.strip()
+
+
+class ServerOptions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What `ModelSource.options` may hold for a server."""
+
+    authority: str = ""  # a certificate file; only it is then trusted
+    requests_per_minute: Annotated[float, Meta(gt=0)] | None = None
+    video: Literal["frames", "file"] = "frames"
+    frames: Annotated[int, Meta(ge=1, le=256)] = 8
+    transcription: Literal["endpoint", "chat"] = "endpoint"
+    voice: str = "alloy"
+
+
+def server_options(options: Mapping[str, str]) -> ServerOptions:
+    try:
+        return msgspec.convert({name: value for name, value in options.items() if value}, ServerOptions, strict=False)
+    except msgspec.ValidationError as error:
+        known = ", ".join(ServerOptions.__struct_fields__)
+        raise InputError(_("A server's options are {known} ({cause}).", known=known, cause=error)) from None
+
+
+def with_key_in_this_process(source: ModelSource, key: str) -> ModelSource:
+    """For trying a key that is not stored anywhere yet."""
+    os.environ[KEY_VARIABLE] = key
+    return msgspec.structs.replace(source, key_variable=KEY_VARIABLE)

@@ -127,13 +127,14 @@ class FormDialog(QDialog, Generic[T]):
         action: str,
         prepare: Callable[[], Callable[[Worker], T]],
         done: Callable[[T], object],
+        beside: QWidget | None = None,
     ) -> None:
         super().__init__(parent)
         self._jobs, self._prepare, self._done = jobs, prepare, done
         self._job: Job | None = None
         self.notice, self.action = Notice(), button(action, self._start, "primary")
         self.action.setDefault(True)
-        buttons = row(None, button(_("Cancel"), self.reject), self.action)
+        buttons = row(*[beside] * bool(beside), None, button(_("Cancel"), self.reject), self.action)
         layout = column(
             label(title, "heading"), label(explanation, "muted", wrap=True), form(*fields), self.notice, None, buttons
         )
@@ -155,7 +156,10 @@ class FormDialog(QDialog, Generic[T]):
 
     def _fail(self, message: str) -> None:
         self.action.setEnabled(True)
-        self.notice.error(message)
+        self.tell(message, "error")
+
+    def tell(self, message: str, role: str) -> None:
+        self.notice.tell(message, role)
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def _succeed(self, result: T) -> None:

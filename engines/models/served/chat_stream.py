@@ -8,8 +8,9 @@ import aiohttp
 import msgspec
 from msgspec import Struct
 
-from engines.models.http import Fault, read_body
-from engines.models.interface import MAX_REPLY_BYTES, Finish, Response
+from engines.models.interface import Finish, Response
+from engines.models.media_parts import generated
+from engines.models.served.http import Fault, check_size, decoded, read_body
 
 _FINISHES: dict[str, Finish] = {
     "stop": "stop",
@@ -23,7 +24,13 @@ _FINISHES: dict[str, Finish] = {
 }
 
 
+class _Audio(Struct):
+    data: bytes = b""
+    transcript: str | None = None
+
+
 class _Delta(Struct):
+    audio: _Audio | None = None
     content: str | None = None
     reasoning: str | None = None
     reasoning_content: str | None = None
@@ -48,7 +55,6 @@ class _Chunk(Struct):
     object: str | None = None
 
 
-_decode_chunk = msgspec.json.Decoder(_Chunk).decode
 
 
 async def _payloads(reply: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
@@ -59,8 +65,7 @@ async def _payloads(reply: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
     pending = bytearray()
     async for chunk in reply.content.iter_any():
         pending += chunk
-        if len(pending) > MAX_REPLY_BYTES:
-            raise Fault(f"The reply is over the limit of {MAX_REPLY_BYTES >> 20} MB.", retry=False)
+        check_size(len(pending))
         if b"\n" in chunk:
             *lines, pending = pending.split(b"\n")
             for line in lines:
@@ -72,20 +77,19 @@ async def _payloads(reply: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
 
 async def read_reply(reply: aiohttp.ClientResponse, started: float) -> Response:
     """Only a reply that ends with a known finish reason is accepted."""
+    sound = _Audio()
     content: list[str] = []
     reasoning: list[str] = []
     reason, usage, first_token_seconds, is_refusal, size = None, _Usage(), None, False, 0
     async for payload in _payloads(reply):
-        try:
-            chunk = _decode_chunk(payload)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            raise Fault(f"The reply is not a chat completion: {payload.decode(errors='replace')}") from None
+        chunk = decoded(payload, _Chunk)
         if chunk.error or chunk.object == "error":
             raise Fault(payload.decode(errors="replace"))
         usage = chunk.usage or usage
         for choice in (chunk.choices or [])[:1]:
             delta = choice.delta or choice.message or _Delta()
-            text, thought = delta.content or delta.refusal, delta.reasoning_content or delta.reasoning
+            sound = choice.message.audio if choice.message and choice.message.audio else sound
+            text, thought = delta.content or delta.refusal or sound.transcript, delta.reasoning_content or delta.reasoning
             content += [text] if text else []
             reasoning += [thought] if thought else []
             if (text or thought) and choice.delta and first_token_seconds is None:
@@ -93,13 +97,13 @@ async def read_reply(reply: aiohttp.ClientResponse, started: float) -> Response:
             is_refusal = is_refusal or bool(delta.refusal)
             reason = choice.finish_reason or reason
             size += len(text or "") + len(thought or "")
-        if size > MAX_REPLY_BYTES:
-            raise Fault(f"The reply is over the limit of {MAX_REPLY_BYTES >> 20} MB.", retry=False)
+        check_size(size)
     if reason not in _FINISHES:
         raise Fault(f"The reply ended with the reason {reason!r}." if reason else "The reply was cut off.")
     return Response(
         output="".join(content) if content else None,
         finish="refused" if is_refusal else _FINISHES[reason],
+        media=(file,) if (file := generated("audio", sound.data)) else (),
         reasoning="".join(reasoning),
         seconds=time.perf_counter() - started,
         first_token_seconds=first_token_seconds,

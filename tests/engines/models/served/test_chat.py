@@ -4,8 +4,8 @@ import time
 import pytest
 
 from engines.errors import InputError
-from engines.models import http
-from engines.models.chat import ChatModel
+from engines.models.served import http
+from engines.models.served.openai_style import ServedModel
 from engines.models.endpoints import base_url
 from engines.models.interface import Message, Request
 from engines.settings import Settings
@@ -19,7 +19,7 @@ def _quick_retries(monkeypatch):
 
 def ask(server, count=1, **settings):
     requests = [Request((Message("user", f"What is {number} + 1?"),)) for number in range(count)]
-    steps = ChatModel(server.source).respond(requests, Settings(max_new_tokens=9, **settings))
+    steps = ServedModel(server.source).respond(requests, Settings(max_new_tokens=9, **settings))
     responses = dict(pair for step in steps for pair in step)
     return [responses[number] for number in range(count)]
 

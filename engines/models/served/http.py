@@ -1,29 +1,36 @@
-"""Requests to a server: concurrency, deadlines, retries, and keeping the key out of what comes back."""
+"""Requests to a server: concurrency, rate limits, deadlines, retries, and keeping the key out of what comes back."""
 
 import asyncio
 import email.utils
 import queue
 import random
+import ssl
 import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
+from typing import Any, TypeVar
 
 import aiohttp
+import msgspec
 from msgspec.structs import replace
 
 from engines.errors import InputError
 from engines.i18n import _
-from engines.models.endpoints import KEY_VARIABLE, find_key
 from engines.models.interface import MAX_REPLY_BYTES, Finished, ModelSource, Request, Response, faulted
+from engines.models.endpoints import KEY_VARIABLE, find_key, server_options
 from engines.settings import Settings
+
+T = TypeVar("T")
 
 DEFAULT_CONCURRENCY = 8
 FIRST_BACK_OFF_SECONDS = 0.5
 MAX_WAIT_SECONDS = 120.0
 HEARTBEAT_SECONDS = 0.2
+MAX_MEDIA_BYTES = 512 << 20
 
-Attempt = Callable[[aiohttp.ClientSession, Request], Awaitable[Response]]
+Session = aiohttp.ClientSession
+Attempt = Callable[[Session, Request], Awaitable[Response]]
 
 
 class Fault(Exception):
@@ -34,6 +41,18 @@ class Fault(Exception):
         self.retry, self.wait = retry, wait
 
 
+def check_size(size: int, limit: int = MAX_REPLY_BYTES) -> None:
+    if size > limit:
+        raise Fault(f"The reply is over the limit of {limit >> 20} MB.", retry=False)
+
+
+def decoded(body: bytes, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(body, type=shape)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise Fault(f"The reply has an unknown form ({error}): {body[:4000].decode(errors='replace')}") from None
+
+
 def _retry_after(header: str) -> float | None:
     with suppress(ValueError):
         return max(0.0, float(header))
@@ -42,64 +61,105 @@ def _retry_after(header: str) -> float | None:
     return None
 
 
-async def read_body(reply: aiohttp.ClientResponse) -> bytes:
+async def read_body(reply: aiohttp.ClientResponse, limit: int = MAX_REPLY_BYTES) -> bytes:
     body = bytearray()
     async for chunk in reply.content.iter_any():
         body += chunk
-        if len(body) > MAX_REPLY_BYTES:
-            raise Fault(f"The reply is over the limit of {MAX_REPLY_BYTES >> 20} MB.", retry=False)
+        check_size(len(body), limit)
     return bytes(body)
 
 
 async def raise_for_status(reply: aiohttp.ClientResponse) -> None:
-    if reply.status == 200:
+    if 200 <= reply.status < 300:
         return
     body = " ".join((await read_body(reply)).decode(errors="replace").split())
-    cause = f"HTTP {reply.status}: {body}"
+    cause, url = f"HTTP {reply.status}: {body}", reply.url.with_query(None)
     if reply.status == 401:
         message = _(
             "{url} refuses the key. Put it in the environment variable {variable} or the system keyring. {cause}",
-            url=reply.url,
+            url=url,
             variable=KEY_VARIABLE,
             cause=cause,
         )
         raise InputError(message)
     if reply.status in (404, 405) or reply.status < 400:
-        raise InputError(_("{url}: check the address and the model's name. {cause}", url=reply.url, cause=cause))
+        raise InputError(_("{url}: check the address and the model's name. {cause}", url=url, cause=cause))
     is_passing = reply.status in (408, 429) or reply.status >= 500
     retry = is_passing and "insufficient_quota" not in body
     raise Fault(cause, retry=retry, wait=_retry_after(reply.headers.get("Retry-After", "")))
 
 
-class Server:
-    """It is reached directly: no proxy from the environment, and callers follow no redirect."""
+async def fetch(session: Session, method: str, url: str, limit: int = MAX_REPLY_BYTES, **options: Any) -> bytes:
+    """The body of a successful reply. No redirect is followed: it could lead off the configured server."""
+    async with session.request(method, url, allow_redirects=False, **options) as reply:
+        await raise_for_status(reply)
+        return await read_body(reply, limit)
 
-    def __init__(self, source: ModelSource) -> None:
-        self._key = find_key(source)
+
+def _trust(authority_file: str) -> ssl.SSLContext | bool:
+    try:
+        return ssl.create_default_context(cafile=authority_file) if authority_file else True
+    except OSError:
+        raise InputError(_("{path}: this is not a certificate.", path=authority_file)) from None
+
+
+def _untrusted(error: aiohttp.ClientConnectorCertificateError) -> InputError:
+    return InputError(
+        _(
+            "The certificate of {host} is not trusted ({cause}). If the lab's own authority issued it, "
+            "give that authority's certificate when you add the model.",
+            host=error.host,
+            cause=getattr(error.certificate_error, "verify_message", ""),
+        )
+    )
+
+
+class Server:
+    """It is reached directly, with no proxy from the environment."""
+
+    def __init__(self, source: ModelSource, headers: dict[str, str] | None = None) -> None:
+        """In `headers`, {key} stands for the key."""
+        self.key = find_key(source)
+        bearer = {"Authorization": "Bearer {key}"} if self.key else {}
+        templates = bearer if headers is None else headers
+        self._headers = {name: value.replace("{key}", self.key) for name, value in templates.items()}
+        options = server_options(source.options)
+        self._trust = _trust(options.authority)
+        self._spacing = 60 / options.requests_per_minute if options.requests_per_minute else 0.0
+        self._next_turn = 0.0
 
     def redact(self, text: str) -> str:
         # A very short key is a placeholder, such as "x"; replacing it would spoil the replies.
-        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+        return text.replace(self.key, "[key]") if len(self.key) >= 8 else text
 
-    def new_session(self) -> aiohttp.ClientSession:
-        return aiohttp.ClientSession(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-            connector=aiohttp.TCPConnector(limit=0),
+    def new_session(self) -> Session:
+        return Session(
+            headers=self._headers,
+            connector=aiohttp.TCPConnector(limit=0, ssl=self._trust),
             timeout=aiohttp.ClientTimeout(),
             cookie_jar=aiohttp.DummyCookieJar(),
         )
 
-    async def with_retries(self, attempt: Callable[[], Awaitable[Response]], settings: Settings) -> Response:
+    async def _take_turn(self) -> None:
+        now = time.monotonic()
+        turn = max(now, self._next_turn)
+        self._next_turn = turn + self._spacing
+        if turn > now:
+            await asyncio.sleep(turn - now)
+
+    async def retrying(self, attempt: Callable[[], Awaitable[T]], settings: Settings) -> tuple[T | Fault, int]:
+        """What the first good attempt gave, or the last fault; and the number of attempts."""
         number = 0
         while True:
             number += 1
+            await self._take_turn()
             try:
                 async with asyncio.timeout(settings.timeout):  # A total: keep-alives would defeat an idle time-out.
-                    reply = await attempt()
-                output = reply.output and self.redact(reply.output)
-                return replace(reply, output=output, reasoning=self.redact(reply.reasoning), attempts=number)
+                    return await attempt(), number
             except InputError as error:
                 raise InputError(self.redact(str(error))[:1000]) from None
+            except aiohttp.ClientConnectorCertificateError as error:
+                raise _untrusted(error) from None
             except TimeoutError:
                 fault = Fault(f"No complete reply within {settings.timeout:g} s.")
             except aiohttp.ClientResponseError as error:  # Its repr would show the request's headers.
@@ -109,9 +169,16 @@ class Server:
             except Fault as error:
                 fault = error
             if not fault.retry or number > settings.retries:
-                return replace(faulted(self.redact(str(fault))), attempts=number)
+                return Fault(self.redact(str(fault))), number
             back_off = FIRST_BACK_OFF_SECONDS * 2 ** (number - 1) * random.uniform(0.5, 1)
             await asyncio.sleep(min(back_off if fault.wait is None else fault.wait, MAX_WAIT_SECONDS))
+
+    async def _answer(self, attempt: Callable[[], Awaitable[Response]], settings: Settings) -> Response:
+        reply, attempts = await self.retrying(attempt, settings)
+        if isinstance(reply, Fault):
+            return replace(faulted(str(reply)), attempts=attempts)
+        output = reply.output and self.redact(reply.output)
+        return replace(reply, output=output, reasoning=self.redact(reply.reasoning), attempts=attempts)
 
     def respond(self, requests: Sequence[Request], settings: Settings, attempt: Attempt) -> Iterator[Finished]:
         """Requests run on a thread of their own, so that a pause stops new ones and spoils none in flight."""
@@ -119,9 +186,9 @@ class Server:
         finished: queue.SimpleQueue[tuple[int, Response] | Exception] = queue.SimpleQueue()
         permits = asyncio.Semaphore(concurrency)
 
-        async def ask(session: aiohttp.ClientSession, position: int) -> None:
+        async def ask(session: Session, position: int) -> None:
             try:
-                response = await self.with_retries(lambda: attempt(session, requests[position]), settings)
+                response = await self._answer(lambda: attempt(session, requests[position]), settings)
                 finished.put((position, replace(response, alone=concurrency == 1)))
             except Exception as error:
                 finished.put(error)
@@ -136,8 +203,8 @@ class Server:
         work = loop.create_task(ask_all())
         thread = threading.Thread(target=loop.run_until_complete, args=(asyncio.wait([work]),), daemon=True)
         thread.start()
+        remaining = len(requests)
         try:
-            remaining = len(requests)
             while remaining:
                 try:
                     result = finished.get(timeout=HEARTBEAT_SECONDS)
