@@ -51,7 +51,7 @@ def remove_model(name: str) -> None:
 
 
 def _only_served_name(source: ModelSource) -> str:
-    from engines.models.chat import served_names
+    from engines.models.served.openai_style import served_names
 
     names = served_names(source)
     if len(names) != 1:

@@ -11,6 +11,7 @@ from engines.settings import Settings
 Finish = Literal["stop", "length", "refused", "too_long", "absent", "fault"]
 
 MAX_REPLY_BYTES = 16 << 20
+_DELIVERY_OPTIONS = ("authority", "requests_per_minute")  # They cannot change a reply.
 
 
 class Message(Struct, frozen=True, gc=False):
@@ -25,6 +26,7 @@ class Request(Struct, frozen=True, gc=False):
     messages: tuple[Message, ...]
     seed: int = 0  # for sampling; differs by run and item
     item_id: str = ""
+    wants: str = "text"  # or transcript, embedding, image, audio, video
     parameters: dict[str, str] = {}  # such as a size, a negative prompt or a voice
 
 
@@ -89,9 +91,9 @@ class ModelIdentity(Struct, frozen=True):
     sha256: str = ""  # of the lines "<hash>  <path>", as sha256sum prints them, sorted by path
 
     def is_same_model(self, other: "ModelIdentity") -> bool:
-        if self.source.options != other.source.options:
-            return False
-        if self.files:
-            return self.files == other.files
-        fields = ("kind", "location", "served_name", "declared_version")
-        return all(getattr(self.source, field) == getattr(other.source, field) for field in fields)
+        return self._essence() == other._essence()
+
+    def _essence(self) -> tuple[object, ...]:
+        source = self.source
+        options = {name: value for name, value in source.options.items() if name not in _DELIVERY_OPTIONS}
+        return source.kind, self.files or source.location, source.served_name, source.declared_version, options

@@ -102,8 +102,10 @@ def local_source(path: Path) -> ModelSource:
     return ModelSource(kind=kind.KIND, name=name, location=str(folder if getattr(kind, "IS_FOLDER", False) else path))
 
 
-def _files_of(location: str) -> list[Path]:
-    folder = folder_of(location)
+def _files_of(source: ModelSource) -> list[Path]:
+    location, folder = source.location, folder_of(source.location)
+    if own_files := getattr(all_kinds()[source.kind], "files_of", None):
+        return list(own_files(Path(location)))
     if Path(location).is_dir():
         files = (file for file in folder.rglob("*") if file.is_file())
         return [file for file in files if not any(part.startswith(".") for part in file.relative_to(folder).parts)]
@@ -134,7 +136,7 @@ def identify(source: ModelSource) -> ModelIdentity:
     if not Path(source.location).exists():
         raise InputError(_("{path}: there is no such file or folder.", path=source.location))
     folder = folder_of(source.location)
-    files = dict(sorted((file.relative_to(folder).as_posix(), _sha256(file)) for file in _files_of(source.location)))
+    files = dict(sorted((file.relative_to(folder).as_posix(), _sha256(file)) for file in _files_of(source)))
     listing = "".join(f"{sha256}  {name}\n" for name, sha256 in files.items())
     return ModelIdentity(source, files, hashlib.sha256(listing.encode()).hexdigest())
 

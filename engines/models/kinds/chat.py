@@ -1,3 +1,3 @@
 from engines.i18n import N_
 
-KIND, TITLE, DRIVER = "chat", N_("Chat API"), "engines.models.chat"
+KIND, TITLE, DRIVER = "chat", N_("OpenAI-compatible API"), "engines.models.served.openai_style"

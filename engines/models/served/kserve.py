@@ -121,9 +121,14 @@ class RemoteSession:
         try:
             self._metadata = self._call(lambda: self._get(self._url, _Metadata))
             extensions = self._call(lambda: self._get(f"{root}/v2", _ServerMetadata)).extensions
+        except InputError:
+            self.close()
+            raise
         except RemoteFault as fault:
+            self.close()
             raise InputError(_("{url} does not describe its model ({cause}).", url=self._url, cause=fault)) from None
         if not self._metadata.inputs:
+            self.close()
             raise InputError(_("{url} does not describe its model ({cause}).", url=self._url, cause="inputs: []"))
         # FP16 cannot go as JSON.
         self._is_binary = "binary_tensor_data" in extensions or any(p.datatype == "FP16" for p in self._metadata.inputs)
