@@ -27,7 +27,11 @@ class Connection(Struct, frozen=True):
         if self.key_variable and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", self.key_variable):
             raise InputError(_("Give the name of the variable, such as CLIENT_KEY, and not the key itself."))
         given, defaults = endpoints.server_options(self.options), endpoints.ServerOptions()
-        options = {name: text for name, text in self.options.items() if text and getattr(given, name) != getattr(defaults, name)}
+        options = {
+            name: text
+            for name, text in self.options.items()
+            if text and getattr(given, name) != getattr(defaults, name)
+        }
         if given.authority:
             options["authority"] = str(Path(given.authority).absolute())
         return ModelSource(
@@ -47,7 +51,9 @@ def _only_served_name(source: ModelSource) -> str:
     names = served_names(source)
     if len(names) != 1:
         listed = ", ".join(names[:20])
-        raise InputError(_("{url} serves these models: {names}. Name the one to test.", url=source.location, names=listed))
+        raise InputError(
+            _("{url} serves these models: {names}. Name the one to test.", url=source.location, names=listed)
+        )
     return names[0]
 
 

@@ -21,7 +21,13 @@ _FFMPEG_SECONDS = 600
 
 # Where a format's mark stands in its file, the mark, and the suffix.
 _MARKS = {
-    "image": ((0, b"\x89PNG", ".png"), (0, b"\xff\xd8\xff", ".jpg"), (8, b"WEBP", ".webp"), (0, b"GIF8", ".gif"), (0, b"BM", ".bmp")),
+    "image": (
+        (0, b"\x89PNG", ".png"),
+        (0, b"\xff\xd8\xff", ".jpg"),
+        (8, b"WEBP", ".webp"),
+        (0, b"GIF8", ".gif"),
+        (0, b"BM", ".bmp"),
+    ),
     "audio": (
         (8, b"WAVE", ".wav"),
         (0, b"fLaC", ".flac"),
@@ -51,7 +57,9 @@ def _bare_video(file: Media) -> bytes:
             command = ["ffmpeg", "-nostdin", "-y", *source, *streams, *codecs, "-movflags", "faststart", str(target)]
             if not subprocess.run(command, capture_output=True, timeout=_FFMPEG_SECONDS, check=False).returncode:
                 return target.read_bytes()
-    raise InputError(_("{path}: the video cannot be sent. The program ffmpeg is missing, or cannot read it.", path=file.name))
+    raise InputError(
+        _("{path}: the video cannot be sent. The program ffmpeg is missing, or cannot read it.", path=file.name)
+    )
 
 
 def content_of(file: Media) -> bytes:

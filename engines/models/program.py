@@ -59,7 +59,9 @@ class _Process:
                 stderr=pipe,
             )
         except OSError as error:
-            raise InputError(_("The program {name} cannot be started ({cause}).", name=command[0], cause=error.strerror)) from None
+            raise InputError(
+                _("The program {name} cannot be started ({cause}).", name=command[0], cause=error.strerror)
+            ) from None
         self._lines: queue.SimpleQueue[_Line | None] = queue.SimpleQueue()
         self._last_words: deque[bytes] = deque(maxlen=5)
         self._readers = [
@@ -133,7 +135,9 @@ def _as_line(number: int, request: Request, settings: Settings, scratch: Path) -
     return {
         "id": number,
         "wants": request.wants,
-        "messages": [{"role": turn.role, "text": turn.text, "media": [*map(copy, turn.media)]} for turn in request.messages],
+        "messages": [
+            {"role": turn.role, "text": turn.text, "media": [*map(copy, turn.media)]} for turn in request.messages
+        ],
         "parameters": request.parameters,
         "max_new_tokens": settings.max_new_tokens,
         "temperature": settings.temperature,
@@ -153,7 +157,9 @@ def _response(line: _Line, request: Request, scratch: Path, seconds: float) -> R
         if not (is_usable and (file := generated(request.wants, read_bytes(path)))):
             return faulted(f"{line.file} is no {request.wants} file in the request's folder.")
         media = (file,)
-    return Response(None if line.output is None else as_text(line.output), line.finish, media, seconds=seconds, alone=True)
+    return Response(
+        None if line.output is None else as_text(line.output), line.finish, media, seconds=seconds, alone=True
+    )
 
 
 class ProgramModel:

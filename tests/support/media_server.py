@@ -72,7 +72,10 @@ class MediaServer:
             case "GET", "/v1/videos/job_1/content", _, _ if self._polls > 1:
                 return MP4
             case "POST", "/v1/embeddings", False, {"model": str()} if {"input", "messages"} & set(fields):
-                return {"object": "list", "data": [{"object": "embedding", "index": 0, "embedding": [len(self.seen), 1]}]}
+                return {
+                    "object": "list",
+                    "data": [{"object": "embedding", "index": 0, "embedding": [len(self.seen), 1]}],
+                }
         return web.json_response({"error": {"message": "not as specified"}}, status=400)
 
     async def _handle(self, request):

@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 import aiohttp
-import msgspec
 from msgspec import Struct
 
 from engines.models.interface import Finish, Response
@@ -55,8 +54,6 @@ class _Chunk(Struct):
     object: str | None = None
 
 
-
-
 async def _payloads(reply: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
     """The data of each server-sent event, or the one body of a server that does not stream."""
     if reply.content_type == "application/json":
@@ -89,7 +86,10 @@ async def read_reply(reply: aiohttp.ClientResponse, started: float) -> Response:
         for choice in (chunk.choices or [])[:1]:
             delta = choice.delta or choice.message or _Delta()
             sound = choice.message.audio if choice.message and choice.message.audio else sound
-            text, thought = delta.content or delta.refusal or sound.transcript, delta.reasoning_content or delta.reasoning
+            text, thought = (
+                delta.content or delta.refusal or sound.transcript,
+                delta.reasoning_content or delta.reasoning,
+            )
             content += [text] if text else []
             reasoning += [thought] if thought else []
             if (text or thought) and choice.delta and first_token_seconds is None:

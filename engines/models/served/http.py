@@ -17,8 +17,8 @@ from msgspec.structs import replace
 
 from engines.errors import InputError
 from engines.i18n import _
-from engines.models.interface import MAX_REPLY_BYTES, Finished, ModelSource, Request, Response, faulted
 from engines.models.endpoints import KEY_VARIABLE, find_key, server_options
+from engines.models.interface import MAX_REPLY_BYTES, Finished, ModelSource, Request, Response, faulted
 from engines.settings import Settings
 
 T = TypeVar("T")

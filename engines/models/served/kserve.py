@@ -13,9 +13,18 @@ from numpy.typing import NDArray
 
 from engines.errors import InputError
 from engines.i18n import _
-from engines.models.interface import ModelSource
 from engines.models.endpoints import base_url
-from engines.models.served.http import MAX_MEDIA_BYTES, Fault, Server, Session, decoded, fetch, raise_for_status, read_body
+from engines.models.interface import ModelSource
+from engines.models.served.http import (
+    MAX_MEDIA_BYTES,
+    Fault,
+    Server,
+    Session,
+    decoded,
+    fetch,
+    raise_for_status,
+    read_body,
+)
 from engines.settings import Settings
 
 T = TypeVar("T")
@@ -159,7 +168,9 @@ class RemoteSession:
         body, headers = _encoded(feeds, self._is_binary)
 
         async def infer() -> list[NDArray[Any]]:
-            async with self._session.post(f"{self._url}/infer", data=body, headers=headers, allow_redirects=False) as reply:
+            async with self._session.post(
+                f"{self._url}/infer", data=body, headers=headers, allow_redirects=False
+            ) as reply:
                 await raise_for_status(reply)
                 tensors = _tensors(await read_body(reply, MAX_MEDIA_BYTES), reply.headers.get(_HEADER_LENGTH))
             wanted = names or [port.name for port in self._metadata.outputs] or list(tensors)

@@ -31,7 +31,9 @@ _OVERFLOW = re.compile(
     r"|longer than the (model's context|maximum model)|exceeds the (available|model's) context|Range of input length",
     re.IGNORECASE,
 )
-_FILTERED = re.compile(r"content_filter|content_policy_violation|data_inspection_failed|moderation_blocked", re.IGNORECASE)
+_FILTERED = re.compile(
+    r"content_filter|content_policy_violation|data_inspection_failed|moderation_blocked", re.IGNORECASE
+)
 
 
 def _endpoint_for(request: Request, source: ModelSource) -> Endpoint:

@@ -40,9 +40,9 @@ async def embeddings(session: Session, source: ModelSource, request: Request, se
     """One call for each vector, so that their order cannot be mistaken. Media go as chat parts, as vLLM takes them."""
     last = request.messages[-1]
     alone = (Request((Message("user", "", (file,)),)) for file in last.media)
-    inputs = [{"messages": await turns_of(each, source)} for each in alone] or [{"input": last.text}]
+    inputs: list[dict[str, object]] = [{"messages": await turns_of(each, source)} for each in alone]
     started, vectors = time.perf_counter(), []
-    for given in inputs:
+    for given in inputs or [{"input": last.text}]:
         body = {"model": source.served_name, "encoding_format": "float", **given}
         found = decoded(await fetch(session, "POST", f"{source.location}/embeddings", json=body), _Embeddings).data
         if len(found) != 1 or not found[0].embedding:

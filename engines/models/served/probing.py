@@ -28,7 +28,9 @@ def _reach(url: str) -> Finding:
         message = _("{host} is there, but nothing listens on port {port}. Is the server running?", host=host, port=port)
         return Finding("reach", False, message)
     except OSError:
-        return Finding("reach", False, _("{host} does not answer. Check the cable, the address and the firewall.", host=host))
+        return Finding(
+            "reach", False, _("{host} does not answer. Check the cable, the address and the firewall.", host=host)
+        )
     return Finding("reach", True, _("{host} accepts connections on port {port}.", host=host, port=port))
 
 
@@ -49,7 +51,9 @@ def _steps(source: ModelSource) -> Iterator[Finding]:
             yield Finding("models", False, _("{url} serves these models: {names}. Name the one to test.", **listed))
     model = ServedModel(replace(source, served_name=source.served_name or next(iter(names), "")))
     settings = Settings(max_new_tokens=4, timeout=REPLY_SECONDS, retries=0)
-    ((_position, response),) = (pair for step in model.respond([Request((Message("user", "Hello"),))], settings) for pair in step)
+    ((_position, response),) = (
+        pair for step in model.respond([Request((Message("user", "Hello"),))], settings) for pair in step
+    )
     if response.fault:
         yield Finding("chat", False, _("A chat request failed: {fault}", fault=response.fault[:400]))
     else:

@@ -17,9 +17,9 @@ from engines.datasets.items import Media, as_text
 from engines.errors import InputError
 from engines.files import read_structured
 from engines.i18n import _
+from engines.models.endpoints import checked_url
 from engines.models.interface import MAX_REPLY_BYTES, Finished, ModelSource, Request, Response, Traits
 from engines.models.media_parts import SUFFIXES, content_of
-from engines.models.endpoints import checked_url
 from engines.models.served.generating import media_response, multipart
 from engines.models.served.http import MAX_MEDIA_BYTES, Fault, Server, Session, decoded, fetch
 from engines.models.vendor_files import VendorApi
@@ -66,10 +66,12 @@ def read_api(path: Path) -> VendorApi:
     api = read_structured(path, VendorApi)
     unknown = _fields_in(api.body) - {*_TEXT_FIELDS, *_MEDIA_FIELDS} | _fields_in([api.headers, api.query]) - {"key"}
     if unknown:
-        raise InputError(_("{path}: the field {field} cannot be used there.", path=path, field=f"{{{min(unknown)}}}"))
+        raise InputError(_("{path}: the field {field} cannot be used there.", path=path, field="{" + min(unknown) + "}"))
     used = _fields_in(api.body)
     if unsent := [kind for kind in api.inputs if not used & ({"prompt", "messages"} if kind == "text" else {kind})]:
-        raise InputError(_("{path}: “{name}” is among the inputs, but the body does not send it.", path=path, name=unsent[0]))
+        raise InputError(
+            _("{path}: “{name}” is among the inputs, but the body does not send it.", path=path, name=unsent[0])
+        )
     return replace(api, url=checked_url(api.url))
 
 
@@ -119,23 +121,33 @@ class TemplatedModel:
         query = _filled(self._api.query, lambda _name: self._server.key)
         is_media, paths = request.wants in SUFFIXES, self._api.reply
         started = time.perf_counter()
-        content = await fetch(session, "POST", self._api.url, MAX_MEDIA_BYTES if is_media else MAX_REPLY_BYTES, params=query, **body)
+        content = await fetch(
+            session, "POST", self._api.url, MAX_MEDIA_BYTES if is_media else MAX_REPLY_BYTES, params=query, **body
+        )
         if not paths.output:
             text = Response(content.decode(errors="replace"), seconds=time.perf_counter() - started)
             return media_response(request.wants, content, started) if is_media else text
         reply = decoded(content, object)
         error, output = _at(reply, paths.error) if paths.error else None, _at(reply, paths.output)
         if output is _MISSING or (error and error is not _MISSING and error != paths.no_error):
-            raise Fault(f"The reply has an error, or nothing at {paths.output}: {content[:4000].decode(errors='replace')}")
+            raise Fault(
+                f"The reply has an error, or nothing at {paths.output}: {content[:4000].decode(errors='replace')}"
+            )
         if is_media:
             try:
-                return media_response(request.wants, base64.b64decode(as_text(output).rpartition("base64,")[2]), started)
+                return media_response(
+                    request.wants, base64.b64decode(as_text(output).rpartition("base64,")[2]), started
+                )
             except (binascii.Error, ValueError):
                 raise Fault(f"What is at {paths.output} is not base64.", retry=False) from None
         if request.wants == "embedding":
             output = {"embeddings": [output]}
         is_cut = bool(paths.finish) and _at(reply, paths.finish) in paths.cut_off
-        return Response(None if output is None else as_text(output), "length" if is_cut else "stop", seconds=time.perf_counter() - started)
+        return Response(
+            None if output is None else as_text(output),
+            "length" if is_cut else "stop",
+            seconds=time.perf_counter() - started,
+        )
 
 
 def traits(source: ModelSource) -> Traits:

@@ -48,7 +48,9 @@ def test_a_crash_or_a_hang_costs_one_item(tmp_path, monkeypatch):
 
 def test_files_go_through_the_requests_own_folder(tmp_path):
     picture = file_of(tmp_path, "image", png())
-    made, outside = responses(program(tmp_path, MOODY), request("copy", picture, wants="image"), request("outside", wants="image"))
+    made, outside = responses(
+        program(tmp_path, MOODY), request("copy", picture, wants="image"), request("outside", wants="image")
+    )
     assert (made.media[0].content[:4], outside.finish) == (b"\x89PNG", "fault")
 
 

@@ -4,10 +4,10 @@ import time
 import pytest
 
 from engines.errors import InputError
-from engines.models.served import http
-from engines.models.served.openai_style import ServedModel
 from engines.models.endpoints import base_url
 from engines.models.interface import Message, Request
+from engines.models.served import http
+from engines.models.served.openai_style import ServedModel
 from engines.settings import Settings
 from tests.support.chat_server import Raw, delta, events, http_error, streamed
 

@@ -23,7 +23,22 @@ from tests.support.media_server import MP4, MediaServer, b64, png, wav
 def clip(tmp_path):
     """Two seconds with sound, and a label in its metadata."""
     sources = ["-f", "lavfi", "-i", "testsrc=s=64x48:r=10:d=2", "-f", "lavfi", "-i", "sine=d=2"]
-    subprocess.run(["ffmpeg", "-v", "error", *sources, "-metadata", "title=SECRET", "-c:v", "mpeg4", "-c:a", "aac", tmp_path / "a.mkv"], check=True)
+    subprocess.run(
+        [
+            "ffmpeg",
+            "-v",
+            "error",
+            *sources,
+            "-metadata",
+            "title=SECRET",
+            "-c:v",
+            "mpeg4",
+            "-c:a",
+            "aac",
+            tmp_path / "a.mkv",
+        ],
+        check=True,
+    )
     return file_of(tmp_path, "video", (tmp_path / "a.mkv").read_bytes())
 
 
@@ -31,13 +46,20 @@ def parts_sent(server):
     return server.requests[-1]["messages"][0]["content"]
 
 
-@pytest.mark.parametrize(("rate", "channels", "form"), [(8000, 1, "WAV"), (44100, 2, "FLAC"), (48000, 2, "OGG"), (44100, 1, "MP3")])
+@pytest.mark.parametrize(
+    ("rate", "channels", "form"), [(8000, 1, "WAV"), (44100, 2, "FLAC"), (48000, 2, "OGG"), (44100, 1, "MP3")]
+)
 def test_any_sound_is_transcribed_as_16_khz_mono(media_server, tmp_path, rate, channels, form):
     sound = file_of(tmp_path, "audio", wav(rate, 1, channels, form))
     assert responses(media_server.source, request("", sound, wants="transcript", language="zh"))[0].output == "你好"
     fields = media_server.seen[0][1]
     sent = soundfile.info(io.BytesIO(fields["file"][0]))
-    assert (sent.samplerate, sent.channels, sent.duration, fields["language"]) == (16000, 1, pytest.approx(1, abs=0.06), "zh")
+    assert (sent.samplerate, sent.channels, sent.duration, fields["language"]) == (
+        16000,
+        1,
+        pytest.approx(1, abs=0.06),
+        "zh",
+    )
 
 
 def test_a_video_goes_as_frames_or_as_a_file_and_its_sound_track_goes_too(server, clip):
@@ -54,18 +76,30 @@ def test_a_video_goes_as_frames_or_as_a_file_and_its_sound_track_goes_too(server
 
 
 def test_speech_images_and_video_come_back_as_files(media_server):
-    asked = [request("你好", wants="audio", voice="v1"), request("猫", wants="image", size="512×512", negative_prompt="狗"), request("海", wants="video", seconds="4")]
+    asked = [
+        request("你好", wants="audio", voice="v1"),
+        request("猫", wants="image", size="512×512", negative_prompt="狗"),
+        request("海", wants="video", seconds="4"),
+    ]
     made = [response.media[0] for response in responses(media_server.source, *asked, concurrency=1)]
     assert [(file.kind, file.content) for file in made] == [("audio", wav()), ("image", png()), ("video", MP4)]
     sent = [fields for _path, fields in media_server.seen]
-    assert (sent[0]["voice"], sent[1]["size"], sent[1]["negative_prompt"], sent[2]["seconds"]) == ("v1", "512x512", "狗", "4")
+    assert (sent[0]["voice"], sent[1]["size"], sent[1]["negative_prompt"], sent[2]["seconds"]) == (
+        "v1",
+        "512x512",
+        "狗",
+        "4",
+    )
 
 
 def test_an_edit_sends_the_picture_its_reference_and_a_transparent_mask(media_server, tmp_path):
     mask, file = Image.new("L", (8, 6)), io.BytesIO()
     mask.putpixel((1, 1), 255)
     mask.save(file, "PNG")
-    files = [file_of(tmp_path, "image", content, purpose) for content, purpose in ((png(), ""), (file.getvalue(), "mask"), (png("green"), "reference"))]
+    files = [
+        file_of(tmp_path, "image", content, purpose)
+        for content, purpose in ((png(), ""), (file.getvalue(), "mask"), (png("green"), "reference"))
+    ]
     assert responses(media_server.source, request("改", *files, wants="image"))[0].media[0].content == png("blue")
     fields = media_server.seen[0][1]
     alpha = Image.open(io.BytesIO(fields["mask"][0])).getchannel("A")
@@ -75,14 +109,18 @@ def test_an_edit_sends_the_picture_its_reference_and_a_transparent_mask(media_se
 def test_speech_is_translated_in_chat(media_server, tmp_path):
     message = {"content": None, "audio": {"id": "a", "data": b64(wav()), "transcript": "Hello"}}
     media_server.replies["/v1/chat/completions"] = {"choices": [{"message": message, "finish_reason": "stop"}]}
-    (response,) = responses(media_server.source, request("To English", file_of(tmp_path, "audio", wav()), wants="audio"))
+    (response,) = responses(
+        media_server.source, request("To English", file_of(tmp_path, "audio", wav()), wants="audio")
+    )
     assert (response.output, response.media[0].content) == ("Hello", wav())
     assert media_server.seen[0][1]["modalities"] == ["text", "audio"]
 
 
 def test_text_and_each_medium_get_a_vector(media_server, tmp_path):
     pair = [file_of(tmp_path, "image", png()) for _picture in "ab"]
-    found = responses(media_server.source, request("猫", wants="embedding"), request("", *pair, wants="embedding"), concurrency=1)
+    found = responses(
+        media_server.source, request("猫", wants="embedding"), request("", *pair, wants="embedding"), concurrency=1
+    )
     assert [json.loads(response.output)["embeddings"] for response in found] == [[[1, 1]], [[2, 1], [3, 1]]]
 
 
@@ -92,7 +130,12 @@ def test_text_and_each_medium_get_a_vector(media_server, tmp_path):
         ("audio", "/v1/audio/speech", b"<html>Log in</html>", "fault"),
         ("image", "/v1/images/generations", {"data": [{"url": "http://127.0.0.1:1/a.png"}]}, "fault"),
         ("image", "/v1/images/generations", {"data": []}, "stop"),
-        ("image", "/v1/images/generations", lambda *_request: web.Response(status=400, text="moderation_blocked"), "refused"),
+        (
+            "image",
+            "/v1/images/generations",
+            lambda *_request: web.Response(status=400, text="moderation_blocked"),
+            "refused",
+        ),
         ("video", "/v1/videos", {"id": "j", "status": "failed", "error": {"message": "out of memory"}}, "fault"),
         ("embedding", "/v1/embeddings", {"data": []}, "fault"),
     ],
@@ -112,13 +155,19 @@ def test_a_rate_limit_spaces_the_requests(server):
 def test_a_labs_own_authority_is_trusted_only_when_it_is_given(tmp_path):
     key, certificate = tmp_path / "key.pem", tmp_path / "lab.pem"
     new = ["-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-noenc", "-subj", "/CN=lab"]
-    subprocess.run(["openssl", "req", *new, "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    subprocess.run(
+        ["openssl", "req", *new, "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate],
+        check=True,
+        capture_output=True,
+    )
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     tls.load_cert_chain(certificate, key)
     with MediaServer(tls) as secure:
         with pytest.raises(InputError, match="is not trusted"):
             responses(secure.source, request("x", wants="audio"))
-        assert responses(replace(secure.source, options={"authority": str(certificate)}), request("x", wants="audio"))[0].media
+        assert responses(replace(secure.source, options={"authority": str(certificate)}), request("x", wants="audio"))[
+            0
+        ].media
 
 
 def test_a_probe_names_the_step_that_fails(server):
@@ -127,9 +176,15 @@ def test_a_probe_names_the_step_that_fails(server):
         return last.passed, last.message
 
     assert outcome(server.source)[0]
-    assert outcome(replace(server.source, served_name="typo")) == (False, f"{server.url} serves these models: scripted. Name the one to test.")
+    assert outcome(replace(server.source, served_name="typo")) == (
+        False,
+        f"{server.url} serves these models: scripted. Name the one to test.",
+    )
     server.script(http_error(401))
     assert "refuses the key" in outcome(server.source)[1]
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        assert "nothing listens" in outcome(replace(server.source, location=f"http://127.0.0.1:{unused.getsockname()[1]}/v1"))[1]
+        assert (
+            "nothing listens"
+            in outcome(replace(server.source, location=f"http://127.0.0.1:{unused.getsockname()[1]}/v1"))[1]
+        )

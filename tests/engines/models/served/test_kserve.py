@@ -19,7 +19,10 @@ HEADER = "Inference-Header-Content-Length"
 
 
 def serve(server, datatype, extensions, infer):
-    ports = {"inputs": [{"name": "x", "datatype": datatype, "shape": [-1, 2, 3]}], "outputs": [{"name": "y", "datatype": datatype, "shape": [-1]}]}
+    ports = {
+        "inputs": [{"name": "x", "datatype": datatype, "shape": [-1, 2, 3]}],
+        "outputs": [{"name": "y", "datatype": datatype, "shape": [-1]}],
+    }
     server.replies |= {"/v2": {"extensions": extensions}, "/v2/models/m": ports, "/v2/models/m/infer": infer}
     session = RemoteSession(f"{server.root}/v2/models/m", server.source)
     session.settings = Settings(retries=0)
