@@ -66,7 +66,9 @@ def read_api(path: Path) -> VendorApi:
     api = read_structured(path, VendorApi)
     unknown = _fields_in(api.body) - {*_TEXT_FIELDS, *_MEDIA_FIELDS} | _fields_in([api.headers, api.query]) - {"key"}
     if unknown:
-        raise InputError(_("{path}: the field {field} cannot be used there.", path=path, field="{" + min(unknown) + "}"))
+        raise InputError(
+            _("{path}: the field {field} cannot be used there.", path=path, field="{" + min(unknown) + "}")
+        )
     used = _fields_in(api.body)
     if unsent := [kind for kind in api.inputs if not used & ({"prompt", "messages"} if kind == "text" else {kind})]:
         raise InputError(
