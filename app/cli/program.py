@@ -5,14 +5,18 @@ import io
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from app.preferences import preferred_language
 from engines.discovery import modules_of
 from engines.errors import InputError, explain
 from engines.i18n import set_language
 
+if TYPE_CHECKING:
+    from app.rating.station import Booth
 
-def run_program(open_window: Callable[[Path | None], int]) -> None:
+
+def run_program(open_window: Callable[[Path | None], int], open_station: Callable[["Booth"], int]) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -28,7 +32,8 @@ def run_program(open_window: Callable[[Path | None], int]) -> None:
 
     from app.cli.session import UNUSABLE_INPUT, session, show, tell
 
-    session.open_window, session.wants_json, session.operator = open_window, options.json, options.operator.strip()
+    session.open_window, session.open_station = open_window, open_station
+    session.wants_json, session.operator, session.language = options.json, options.operator.strip(), options.language
     program = typer.Typer(
         add_completion=False,
         rich_markup_mode=None,

@@ -14,9 +14,10 @@ import typer
 
 from app.preferences import preferred_operator
 from engines.errors import InputError
-from engines.i18n import _
+from engines.i18n import Language, _
 
 if TYPE_CHECKING:
+    from app.rating.station import Booth
     from app.record.workspace import Workspace
     from engines.settings import Settings
 
@@ -31,6 +32,8 @@ class Session:
     """The options that may stand anywhere on the command line."""
 
     open_window: Callable[[Path | None], int] = lambda folder: 0
+    open_station: Callable[["Booth"], int] = lambda booth: 0
+    language: Language | None = None  # if the command line names one
     wants_json: bool = False
     operator: str = ""
     workspace: Path | None = None
@@ -82,13 +85,21 @@ def open_workspace(folder: Path | None, *, create: bool = False) -> "Workspace":
     return Workspace(folder, operator(), create=create)
 
 
-def settings_from(assignments: list[str] | None) -> "Settings":
-    from engines.settings import parse_settings
-
+def assigned(assignments: list[str] | None) -> dict[str, str]:
     if bad := [assignment for assignment in assignments or [] if "=" not in assignment]:
         raise InputError(_("--set takes NAME=VALUE, not “{text}”.", text=bad[0]))
     pairs = (assignment.partition("=") for assignment in assignments or [])
-    return parse_settings({name.strip().lower().replace("-", "_"): value for name, _sign, value in pairs})
+    return {name.strip().lower().replace("-", "_"): value for name, _sign, value in pairs}
+
+
+def settings_from(assignments: list[str] | None) -> "Settings":
+    from engines.settings import parse_settings
+
+    return parse_settings(assigned(assignments))
+
+
+def has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
 
 
 def secret(variable: str, prompt: str, *, confirm: bool = False) -> str:

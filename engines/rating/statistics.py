@@ -25,7 +25,7 @@ class Score(NamedTuple):
 class Scores:
     """One score for each rater and item that met: the mean of their rounds (GB/T 45288.4 7.2 k)."""
 
-    def __init__(self, scores: Iterable[Score]) -> None:
+    def __init__(self, scores: Iterable[tuple[str, str, float]]) -> None:
         raters: dict[str, int] = {}
         items: dict[str, int] = {}
         rows = [

@@ -1,0 +1,47 @@
+"""A ballot file: a sitting's events, signed with its pack's key, on their way back to the workspace."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from engines.errors import InputError
+from engines.i18n import _
+from engines.rating.events import Event
+from engines.rating.packs import FORMAT, Pack, is_signed_by, signature_of
+
+BALLOT_SUFFIX = ".hjvotes"
+MAX_BALLOT_BYTES = 256 << 20
+_FIRST_LINE = re.compile(rb"hengjian-votes (\d{1,4}) ([0-9a-f]{32}) ([0-9a-f]{128})\n")
+
+
+class Ballot(Struct, frozen=True):
+    pack: str  # its id
+    pack_sha256: str  # as the station found it
+    events: tuple[Event, ...]
+
+
+def ballot_bytes(pack: Pack, events: Sequence[Event]) -> bytes:
+    body = msgspec.json.format(msgspec.json.encode(Ballot(pack.id, pack.sha256, tuple(events))), indent=1)
+    return f"hengjian-votes {FORMAT} {pack.id} {signature_of(body, pack.key).hex()}\n".encode() + body
+
+
+def read_ballot(path: Path, key_of: Callable[[str], bytes | None]) -> tuple[Ballot, bytes]:
+    """The ballot and the file's bytes. `key_of` gives the public key of a pack that was exported here."""
+    with path.open("rb") as file:
+        first = _FIRST_LINE.fullmatch(file.readline(200))
+        if not first or path.stat().st_size > MAX_BALLOT_BYTES:
+            raise InputError(_("{path}: this is not a file of votes from a station.", path=path))
+        body = file.read()
+    if int(first[1]) != FORMAT:
+        raise InputError(_("{path}: another version of Hengjian made this file. Use the same one.", path=path))
+    if not (key := key_of(first[2].decode())):
+        raise InputError(_("{path}: these votes are for a pack that this workspace did not export.", path=path))
+    try:
+        if is_signed_by(body, bytes.fromhex(first[3].decode()), key):
+            return msgspec.json.decode(body, type=Ballot), first[0] + body
+    except (msgspec.DecodeError, RecursionError):
+        pass
+    raise InputError(_("{path}: the file has been altered since the station signed it.", path=path))

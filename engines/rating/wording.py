@@ -1,0 +1,16 @@
+"""Statistics of opinion scores in words."""
+
+from collections.abc import Sequence
+
+from engines.evaluation.wording import UNKNOWN
+from engines.i18n import _
+
+
+def decimal(value: float | None, shape: str = ".2f") -> str:
+    return UNKNOWN if value is None else format(round(value, 6) + 0, shape)  # Adding 0 turns -0.0 into 0.0.
+
+
+def screening(rejected: Sequence[str] | None) -> str:
+    if rejected is None:
+        return _("Not applicable: it needs six raters of the same items")
+    return _("Would reject {raters}", raters=", ".join(rejected)) if rejected else _("Rejects nobody")

@@ -1,0 +1,184 @@
+"""The dialog that draws a panel."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
+
+from app.rating.panels import PanelOrder, create_panel
+from app.rating.records import Panel
+from app.record.records import Stored
+from app.testing.outcomes import Standing
+from app.work.worker import Worker
+from engines.errors import InputError
+from engines.i18n import _
+from engines.rating.protocol import Protocol
+from engines.rating.rubrics import Rubric
+from views.desk import Desk
+from views.kit.fields import Choice, FormDialog, PathField, line, whole_number
+from views.kit.tables import Column, Table
+from views.kit.widgets import holder, label, row
+
+_USUAL = Protocol()
+
+
+def _amount(low: float, high: float, value: float, unit: str, decimals: int = 1) -> QDoubleSpinBox:
+    return QDoubleSpinBox(decimals=decimals, minimum=low, maximum=high, value=value, suffix=f" {unit}")
+
+
+def _several(*named: tuple[str, QWidget]) -> QWidget:
+    layout = row(spacing=6)
+    for name, field in named:
+        field.setAccessibleName(name)
+        layout.addWidget(label(name))
+        layout.addWidget(field, 1)
+        layout.addSpacing(8)
+    return holder(layout)
+
+
+class NewPanelDialog(FormDialog[Stored[Panel]]):
+    def __init__(
+        self,
+        parent: QWidget,
+        desk: Desk,
+        tests: Sequence[Standing],
+        rubrics: dict[str, Rubric],
+        done: Callable[[Stored[Panel]], None],
+    ) -> None:
+        self._desk, self._rubrics = desk, rubrics
+        columns: list[Column[Standing]] = [
+            Column("#", lambda each: each.test.value.number, 44),
+            Column(_("Task"), lambda each: each.test.value.method.task.label),
+            Column(_("Model"), lambda each: each.test.value.model.source.name),
+            Column(_("Items"), lambda each: each.test.value.item_count, 70),
+            Column(_("Rating"), lambda each: _("Rated") if each.opinion and each.opinion.value.metrics else "", 80),
+        ]
+        self.tests = Table(_("Tests"), columns, _("There is no complete test to rate."), many=True)
+        self.tests.show_rows(sorted(tests, key=lambda each: (not each.test.value.method.task.rubric, -each.test.id)))
+        self.tests.setFixedHeight(152)
+        self.rubric = Choice((f"{rubric.name} (v{rubric.version})", name) for name, rubric in rubrics.items())
+        self.indicators: Choice[str] = Choice()
+        orders: list[tuple[str, Literal["together", "one_at_a_time"]]] = [
+            (_("indicators in turn on each tuple"), "together"),
+            (_("one indicator at a time"), "one_at_a_time"),
+        ]
+        self.order = Choice(orders)
+        self.counts = {
+            "active": whole_number(3, 100, _USUAL.active),
+            "reserves": whole_number(2, 100, _USUAL.reserves),
+            "shared": whole_number(0, 1_000_000, _USUAL.shared),
+            "rounds": whole_number(1, 10, _USUAL.rounds),
+            "window": whole_number(1, 100, _USUAL.window),
+        }
+        self.amounts = {
+            "image_seconds": _amount(0.1, 3600, _USUAL.image_seconds, "s"),
+            "text_seconds": _amount(0.01, 60, _USUAL.text_seconds, "s", 2),
+            "scoring_seconds": _amount(0.1, 3600, _USUAL.scoring_seconds, "s"),
+            "blank_seconds": _amount(0.1, 3600, _USUAL.blank_seconds, "s"),
+            "work_minutes": _amount(1, 240, _USUAL.work_minutes, "min", 0),
+            "break_minutes": _amount(0, 240, _USUAL.break_minutes, "min", 0),
+        }
+        self.completion, self.loudness = (
+            _amount(1, 100, 100 * _USUAL.completion, "%", 0),
+            _amount(-50, -5, -23, "LUFS", 0),
+        )
+        self.match_loudness, self.skip = (
+            QCheckBox(_("Match loudness to")),
+            QCheckBox(_("Leave out files that cannot be played")),
+        )
+        self.loudness.setEnabled(False)
+        self.match_loudness.toggled.connect(self.loudness.setEnabled)
+        self.examples = PathField(_("Optional: a table of training and gold items"), files="*.csv *.xlsx *.jsonl *.tsv")
+        self.hidden = line(_("Optional: makers' names and the like. The models' own names are always masked."))
+        self.seed, self.weights = whole_number(-1, 2**31 - 1, -1, _("Random")), line(_("Equal weights"))
+        counts, amounts = self.counts, self.amounts
+        super().__init__(
+            parent,
+            desk.jobs,
+            title=_("New panel"),
+            explanation=_(
+                "Click each test to be rated. Tests of several models on the same items are mixed, and rated blind."
+            ),
+            fields=[
+                (_("Tests"), self.tests),
+                (_("Rubric"), holder(row(self.rubric, self.indicators, self.order))),
+                (
+                    _("Raters"),
+                    _several(
+                        (_("Active raters"), counts["active"]),
+                        (_("Reserve raters"), counts["reserves"]),
+                        (_("Least completion r"), self.completion),
+                    ),
+                ),
+                (
+                    _("Assignment"),
+                    _several(
+                        (_("Shared items"), counts["shared"]),
+                        (_("Rounds"), counts["rounds"]),
+                        (_("Dialogue window"), counts["window"]),
+                    ),
+                ),
+                (
+                    _("Showing p"),
+                    _several(
+                        (_("An image"), amounts["image_seconds"]), (_("A character or word"), amounts["text_seconds"])
+                    ),
+                ),
+                (
+                    _("Timing"),
+                    _several(
+                        (_("Scoring g"), amounts["scoring_seconds"]),
+                        (_("Blank d"), amounts["blank_seconds"]),
+                        (_("Break after"), amounts["work_minutes"]),
+                        (_("Break for"), amounts["break_minutes"]),
+                    ),
+                ),
+                (_("Sound and video"), holder(row(self.match_loudness, self.loudness, self.skip, None, spacing=12))),
+                (_("Practice"), self.examples),
+                (_("Words to mask"), self.hidden),
+                (_("Other settings"), _several((_("Seed"), self.seed), (_("Column of item weights"), self.weights))),
+            ],
+            action=_("Draw the panel"),
+            prepare=self._work,
+            done=done,
+        )
+        self.setMinimumWidth(880)
+        self.rubric.currentIndexChanged.connect(self._offer_indicators)
+        self.tests.chosen.connect(self._follow_task)
+        self._offer_indicators()
+
+    def _follow_task(self) -> None:
+        if (first := self.tests.current()) and first.test.value.method.task.rubric in self._rubrics:
+            self.rubric.choose(first.test.value.method.task.rubric)
+
+    def _offer_indicators(self) -> None:
+        rubric = self._rubrics[self.rubric.value()]
+        self.indicators.offer([(_("All indicators"), ""), *((str(scale.name), scale.id) for scale in rubric.scales)])
+        self.counts["window"].setEnabled(rubric.per_turn)
+
+    def _work(self) -> Callable[[Worker], Stored[Panel]]:
+        if not self.tests.selection():
+            raise InputError(_("Click at least one test."))
+        protocol = Protocol(
+            indicators=self.indicators.value(),
+            order=self.order.value(),
+            completion=self.completion.value() / 100,
+            loudness=self.loudness.value() if self.match_loudness.isChecked() else None,
+            hide=self.hidden.text(),
+            skip_unplayable=self.skip.isChecked(),
+            weight_column=self.weights.text().strip(),
+        )
+        order = PanelOrder(
+            tests=sorted((each.test for each in self.tests.selection()), key=lambda test: test.id),
+            protocol=replace(protocol, **{name: field.value() for name, field in (self.counts | self.amounts).items()}),
+            rubric=self.rubric.value(),
+            examples=self.examples.path() if self.examples.text() else None,
+            seed=self.seed.value() if self.seed.value() >= 0 else None,
+        )
+        desk, notice = self._desk, self.notice
+
+        def report(done: int, total: int) -> None:
+            desk.jobs.post(notice, notice.tell, _("Preparing files: {done} of {total}", done=done, total=total))
+
+        return lambda worker: create_panel(desk.workspace, worker, order, report)
