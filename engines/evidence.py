@@ -91,6 +91,16 @@ class EvidenceStore(Struct, frozen=True):
         return self.located(msgspec.json.Decoder(Item).decode_lines(self.get(sha256)))
 
 
+class DryStore(EvidenceStore, frozen=True):
+    """Gives the hashes that storing would give, and writes nothing."""
+
+    def put(self, content: bytes) -> str:
+        return hashlib.sha256(content).hexdigest()
+
+    def put_file(self, source: Path) -> str:
+        return sha256_of_file(source)
+
+
 def _origin(file: Media) -> str | bytes:
     return file.content or file.path
 
