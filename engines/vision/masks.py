@@ -29,6 +29,8 @@ def decode(mask: Rle) -> NDArray[np.bool_]:
 
 
 def from_polygons(polygons: Sequence[Sequence[float]], size: Size) -> Rle:
+    if not polygons:
+        return from_run_lengths([size[0] * size[1]], size)
     return _ours(runs.merge(runs.frPyObjects([list(map(float, each)) for each in polygons], size[1], size[0])))
 
 
@@ -69,3 +71,26 @@ def regions_of(numbers: NDArray[Any], names: Mapping[int, str], ignored: int | N
         else Region(names[number], mask=encode(numbers == number))
         for number in np.flatnonzero(np.bincount(numbers.ravel("K"))).tolist()
     )
+
+
+def run_ends(mask: Rle) -> NDArray[np.int64]:
+    """Where each run ends, counting down the columns. The first run is outside the mask, and they alternate."""
+    codes = np.frombuffer((mask.counts or "0").encode(), np.uint8).astype(np.int64) - ord("0")
+    # A length is written five bits to a character, lowest first; the sixth bit says that more follow.
+    last = np.flatnonzero(codes & 32 == 0)
+    first = np.concatenate([[0], last[:-1] + 1])
+    shifts = 5 * (np.arange(len(codes)) - np.repeat(first, last - first + 1))
+    lengths = np.add.reduceat((codes & 31) << shifts, first) - ((codes[last] & 16) << (shifts[last] + 1))
+    # From the fourth on, each is stored as its difference from the one two before.
+    lengths[1::2], lengths[2::2] = lengths[1::2].cumsum(), lengths[2::2].cumsum()
+    ends: NDArray[np.int64] = lengths.cumsum()
+    return ends
+
+
+def is_sound(mask: Rle, size: Size | None) -> bool:
+    """Whether its runs fit it, and it fits a picture of this size."""
+    try:
+        area(mask)
+    except (ValueError, OverflowError):
+        return False
+    return mask.counts[-1:] < "P" and (not size or mask.size == size[::-1])

@@ -25,7 +25,7 @@ class Rle(Struct, frozen=True, gc=False):
     counts: str
 
 
-class Region(Struct, frozen=True, omit_defaults=True, gc=False):
+class Region(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     """One true or predicted object. Each kind of answer uses the fields that it needs."""
 
     label: str = ""
@@ -49,7 +49,7 @@ class Scene(Struct, frozen=True, omit_defaults=True, gc=False):
     frame_rate: float | None = None
 
 
-class Event(Struct, frozen=True, omit_defaults=True, gc=False):
+class Event(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     start: Length  # seconds
     end: Length
     label: str = ""
@@ -84,7 +84,7 @@ class Identity(Struct, frozen=True, omit_defaults=True, gc=False):
     name: str | None = None  # empty for a subject that is not enrolled
 
 
-# By answer kind. The others are text: label, measurement, ocr, codes and caption.
+# By answer kind. The others are text: label, behaviour, measurement, ocr, codes and caption; likeness is an image.
 SHAPES: dict[str, type] = {
     "boxes": Scene,
     "rotated_boxes": Scene,
@@ -104,7 +104,7 @@ def to_json(shape: Struct) -> str:
     return msgspec.json.encode(shape).decode()
 
 
-def as_value(shape: Struct) -> Any:
+def as_value(shape: object) -> Any:
     """As an item's reference or an answer holds it."""
     return msgspec.to_builtins(shape)
 

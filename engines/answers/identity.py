@@ -1,0 +1,74 @@
+"""Whether two images show one subject, or which subject an image shows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from engines.answers.decisions import (
+    alarm_tallies,
+    bare_number,
+    decision_tallies,
+    recognition_tallies,
+    verdict_in,
+)
+from engines.answers.kind import Method, Tallies
+from engines.answers.shaped import shaped_kind
+from engines.answers.text import sounds_like_refusal, statements, tidy
+from engines.datasets.items import DataSet, Item
+from engines.standards.deviations import Deviation
+from engines.vision.names import is_stranger, name_key, says_same
+from engines.vision.reading import json_in
+from engines.vision.shapes import Identity, as_shape
+
+NAMES = ("different", "same")
+
+
+def _cosine(embeddings: Sequence[Sequence[float]]) -> float:
+    one, other = np.array(embeddings)
+    if not (length := np.linalg.norm(one) * np.linalg.norm(other)):
+        raise ValueError
+    return float(one @ other / length)
+
+
+def _comparison(text: str, threshold: float) -> Identity:
+    if (verdict := verdict_in(text, says_same)) is not None:
+        return Identity(verdict)
+    found = as_shape(json_in(text), Identity) if (number := bare_number(text)) is None else Identity(similarity=number)
+    if found.same is not None:
+        return Identity(found.same, found.similarity)
+    similarity = _cosine(found.embeddings) if found.similarity is None else found.similarity
+    return Identity(similarity >= threshold, similarity)
+
+
+def _naming(text: str, threshold: float) -> Identity:
+    if text.startswith(("{", "```")):
+        found = as_shape(json_in(text), Identity)
+    else:
+        found = Identity(name=next((statement.text for statement in statements(tidy(text))), tidy(text)))
+    if found.name is None or sounds_like_refusal(found.name):
+        raise ValueError
+    is_rejected = is_stranger(found.name) or (found.similarity is not None and found.similarity < threshold)
+    return Identity(name="" if is_rejected else found.name, similarity=found.similarity)
+
+
+def parse(text: str, item: Item, method: Method) -> Identity:
+    """The item's form, not its answer, tells which question was asked."""
+    return (_comparison if "same" in item.reference else _naming)(text, method.settings.option("threshold"))
+
+
+def tally(item: Item, answer: Any, method: Method) -> Tallies:
+    true, found = as_shape(item.reference, Identity), as_shape(answer or {}, Identity)
+    if true.same is not None:
+        return decision_tallies(true.same, found.same, found.similarity, NAMES)
+    is_right = found.name is not None and name_key(found.name) == name_key(true.name or "")
+    is_accepted = None if found.name is None else is_right if true.name else bool(found.name)
+    return recognition_tallies(is_right, bool(found.name)) | alarm_tallies(bool(true.name), is_accepted)
+
+
+def prepare(method: Method, dataset: DataSet, items: Sequence[Item]) -> tuple[Method, list[Deviation]]:
+    return replace(method, classes=tuple(sorted({item.reference.get("name", "") for item in items} - {""}))), []
+
+
+KIND = shaped_kind(parse, tally, prepare=prepare)

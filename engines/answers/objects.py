@@ -1,0 +1,26 @@
+"""What the kinds share whose answers are objects to be paired with true ones."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from engines.answers.kind import Method, Tallies
+from engines.answers.shaped import found_objects, spellings_of, true_scene
+from engines.datasets.items import Item
+from engines.vision.geometry import Geometry
+from engines.vision.matching import Pairing, pair_by_frame
+from engines.vision.object_tallies import object_tallies
+from engines.vision.shapes import Region
+
+
+def paired(found: Sequence[Region], true: Sequence[Region], method: Method, geometry: Geometry) -> list[Pairing]:
+    return pair_by_frame(found, true, geometry, method.settings.option("iou"), method.settings.option("confidence"))
+
+
+def pairings_of(item: Item, answer: Any, method: Method, geometry: Geometry) -> list[Pairing]:
+    return paired(found_objects(answer), true_scene(item, method).objects, method, geometry)
+
+
+def tallies_of(item: Item, answer: Any, method: Method, pairings: Sequence[Pairing]) -> Tallies:
+    """No answer is wrong, even where there was nothing to find."""
+    tallies = object_tallies(item.id, pairings, spellings_of(method).classes)
+    return tallies | {"correct": 0} if answer is None else tallies

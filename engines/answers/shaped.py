@@ -1,0 +1,104 @@
+"""What the kinds share whose references and answers are shapes (engines/vision/shapes.py)."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engines.answers.kind import NO_ANSWER, Kind, Method, Reply, Tallies
+from engines.datasets.items import DataSet, Item, as_text
+from engines.errors import InputError
+from engines.i18n import _
+from engines.standards.deviations import Deviation
+from engines.vision.names import Spellings, name_key
+from engines.vision.reading import scene_from
+from engines.vision.shapes import Event, Region, Scene, as_shape, as_value
+
+Labelled = TypeVar("Labelled", Region, Event)
+
+
+def spellings_of(method: Method) -> Spellings:
+    cached: dict[str, Spellings] = method.__dict__
+    if "spellings" not in cached:
+        cached["spellings"] = Spellings(method.classes)
+    return cached["spellings"]
+
+
+def respelled(shapes: Sequence[Labelled], method: Method) -> tuple[Labelled, ...]:
+    spellings = spellings_of(method)
+    return tuple(
+        each if (label := spellings[each.label]) == each.label else replace(each, label=label) for each in shapes
+    )
+
+
+def true_size(item: Item) -> Any:
+    size = item.reference.get("size") if isinstance(item.reference, dict) else None
+    return size and tuple(size)
+
+
+def true_scene(item: Item, method: Method) -> Scene:
+    scene = as_shape(item.reference, Scene)
+    return replace(scene, objects=respelled(scene.objects, method))
+
+
+def found_objects(answer: Any) -> tuple[Region, ...]:
+    return () if answer is None else as_shape(answer, Scene).objects
+
+
+def has_field(name: str) -> Callable[[Item], bool]:
+    return lambda item: isinstance(item.reference, dict) and name in item.reference
+
+
+def _labels(items: Iterable[Item]) -> list[str]:
+    shapes = (each for item in items for name in ("objects", "events") for each in item.reference.get(name, ()))
+    return sorted({each.get("label", "") for each in shapes if not each.get("crowd") or each.get("label")})
+
+
+def prepare_classes(method: Method, dataset: DataSet, items: Sequence[Item]) -> tuple[Method, list[Deviation]]:
+    """The method takes the data's classes. A model with classes of its own has put those there, to be checked."""
+    present, own = _labels(items), method.classes if len(method.kinds) == 1 else ()
+    earlier = () if own else method.classes
+    classes = tuple({name_key(name): name for name in (*present, *dataset.classes, *earlier)}.values())
+    spellings = Spellings(classes)
+    known = {spellings[name] for name in own}
+    unknown = [name for name in present if own and spellings[name] not in known]
+    if unknown and unknown == present:
+        message = _(
+            "{path}: none of its classes, such as “{name}”, is one of the model's, such as “{other}”.",
+            path=dataset.source,
+            name=unknown[0][:60],
+            other=own[0],
+        )
+        raise InputError(message)
+    facts: dict[str, int | str] = {"count": len(unknown), "names": ", ".join(unknown[:8])}
+    return replace(method, classes=classes), [Deviation("unknown_object_classes", facts)] if unknown else []
+
+
+def shaped_kind(
+    parse: Callable[[str, Item, Method], Struct | dict[str, Any]],
+    tally: Callable[[Item, Any, Method], Tallies],
+    **others: Any,
+) -> Kind:
+    """`parse` raises ValueError for a reply that is not of the form, which is then no answer."""
+
+    def read(reply: Reply, item: Item, method: Method) -> Any:
+        try:
+            return NO_ANSWER if reply.is_cut else as_value(parse(reply.text, item, method))
+        except ValueError:
+            return NO_ANSWER
+
+    return Kind(
+        read=read,
+        compare=lambda pairs, method: [tally(item, answer, method) for item, answer in pairs],
+        ideal_reply=lambda item, method: as_text(item.reference),
+        **others,
+    )
+
+
+def parse_scene(kind: str) -> Callable[[str, Item, Method], Scene]:
+    def parse(text: str, item: Item, method: Method) -> Scene:
+        scene = scene_from(text, kind, true_size(item), method.settings.option("box_format"))
+        return replace(scene, objects=respelled(scene.objects, method))
+
+    return parse

@@ -1,0 +1,165 @@
+"""Precision and recall by class, for any weighting of the images, from matches that were made once."""
+
+from collections.abc import Iterator
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from engines.metrics.metric import Array, Rows, mean_of_known, ratio
+from engines.vision.matching import OWN_RULE, SIZES, THRESHOLDS
+
+Integers = NDArray[np.int64]
+_RECALL_POINTS = np.linspace(0, 1, 101)
+OWN_SIZE = len(SIZES)  # the place of the test's own rule among a class's counts of true objects
+
+
+class OfClass(Struct):
+    """One class's found objects over the whole test, most confident first, and its true objects."""
+
+    name: str
+    images: Integers
+    scores: Array
+    hits: Integers
+    skips: Integers
+    true_images: Integers
+    true_counts: Integers  # true_images × sizes
+
+    def under(self, rule: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which are right, and which count."""
+        return self.hits >> rule & 1 == 1, self.skips >> rule & 1 == 0
+
+
+def by_class(rows: Rows) -> list[OfClass]:
+    names = sorted({name for row in rows for name in chain(row["labels"], row["truths"])})
+    numbers = {name: number for number, name in enumerate(names)}
+
+    def column(name: str, dtype: type) -> Any:
+        return np.fromiter(chain.from_iterable(row[name] for row in rows), dtype)
+
+    classes = np.array([numbers[name] for row in rows for name in row["labels"]], np.int64)
+    images = np.repeat(np.arange(len(rows)), [len(row["labels"]) for row in rows])
+    scores, hits, skips = column("scores", np.float64), column("hits", np.int64), column("skips", np.int64)
+    order = np.lexsort((np.array([row["number"] for row in rows])[images], -scores, classes))
+    truths: dict[str, list[list[int]]] = {name: [] for name in names}
+    for image, row in enumerate(rows):
+        for name, counts in row["truths"].items():
+            truths[name].append([image, *counts])
+    found = []
+    for name, (start, end) in zip(names, pairwise(np.searchsorted(classes[order], range(len(names) + 1))), strict=True):
+        own, true = order[start:end], np.array(truths[name], np.int64).reshape(-1, OWN_SIZE + 2)
+        found.append(OfClass(name, images[own], scores[own], hits[own], skips[own], true[:, 0], true[:, 1:]))
+    return found
+
+
+def _accumulate(operation: np.ufunc, table: NDArray[Any]) -> NDArray[Any]:
+    """In place, down the rows. With many columns, a call for each row is several times faster than numpy's own."""
+    if table.shape[1] < 100:
+        operation.accumulate(table, axis=0, out=table)
+    else:
+        for before, row in pairwise(table):
+            operation(before, row, out=row)
+    return table
+
+
+def _running_totals(weights: NDArray[Any], images: Integers) -> NDArray[Any]:
+    """Row n is the weight of the first n objects."""
+    table = np.empty((len(images) + 1, weights.shape[1]), weights.dtype)
+    table[0] = 0
+    weights.take(images, axis=0, out=table[1:], mode="clip")
+    return _accumulate(np.add, table)
+
+
+def _curves(found: OfClass, rules: range, weights: NDArray[Any]) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+    """For each rule: the right objects so far and the best precision from there on, at each run of right ones."""
+    usually = found.under(rules[len(rules) // 2])[1]
+    totals, places = _running_totals(weights, found.images[usually]), usually.cumsum()
+    for rule in rules:
+        is_right, counts = found.under(rule)
+        right = np.flatnonzero(is_right)
+        # Precision rises along a run of right objects, so only the last of each can set the curve.
+        last = np.flatnonzero(np.diff(counts.cumsum()[right], append=-1) != 1)
+        ends = right[last]
+        hit, seen = _running_totals(weights, found.images[right])[last + 1], totals[places[ends]]
+        # Few objects count under one threshold and not under another, so they are corrections to shared totals.
+        for operation, odd in ((np.add, counts & ~usually), (np.subtract, usually & ~counts)):
+            if odd.any():
+                operation(seen, _running_totals(weights, found.images[odd])[odd.cumsum()[ends]], out=seen)
+        precision = np.divide(hit, np.maximum(seen, 1, out=seen), out=seen)
+        _accumulate(np.maximum, precision[::-1])
+        yield hit, precision
+
+
+def _area(widths_so_far: NDArray[Any], heights: NDArray[Any]) -> Array:
+    area: Array = np.einsum("ij,ij->j", widths_so_far, heights) - np.einsum("ij,ij->j", widths_so_far[:-1], heights[1:])
+    return area
+
+
+def _sampled_area(hit: NDArray[Any], precision: NDArray[Any], truths: NDArray[Any]) -> Array:
+    """COCO's mean of the precision at 101 recalls. The value itself follows its rounding of them to the last bit."""
+    truths = np.maximum(truths, 1)
+    if len(truths) == 1:
+        reached = np.searchsorted(_RECALL_POINTS, hit / truths, side="right").astype(np.float64)
+    else:
+        reached = hit * 100
+        np.floor(np.divide(reached, truths, out=reached), out=reached)
+        reached += 1
+    return _area(reached, precision) / len(_RECALL_POINTS)
+
+
+class Scores:
+    """The means over classes. Several metrics ask with the same weights in turn, so the last answers are kept."""
+
+    def __init__(self, rows: Rows) -> None:
+        self._classes = rows.derived(by_class)
+        self._weights: Array | None = None
+        self._by_image: NDArray[Any] = np.empty(0)
+        self._kept: dict[int, tuple[Array, Array]] = {}
+
+    def _use(self, weights: Array) -> NDArray[Any]:
+        is_same = weights is self._weights or (len(weights) == 1 and np.array_equal(weights, self._weights))  # type: ignore[arg-type]
+        if not is_same:
+            # Resamples' weights are whole numbers, which single precision holds exactly and adds twice as fast.
+            by_image = np.ascontiguousarray(weights.T, np.float64 if len(weights) == 1 else np.float32)
+            self._weights, self._by_image, self._kept = weights, by_image, {}
+        return self._by_image
+
+    def _truths(self, found: OfClass, size: int) -> NDArray[Any]:
+        total: NDArray[Any] = found.true_counts[:, size].astype(self._by_image.dtype) @ self._by_image[found.true_images]
+        return total
+
+    def coco(self, weights: Array, size: int) -> tuple[Array, Array]:
+        """AP and recall, as thresholds × resamples, over the classes that have true objects of this size."""
+        by_image = self._use(weights)
+        if size not in self._kept:
+            table = np.zeros((2, len(THRESHOLDS), len(weights)))
+            present = np.zeros(len(weights))
+            rules = range(size * len(THRESHOLDS), (size + 1) * len(THRESHOLDS))
+            for found in self._classes:
+                if not (truths := self._truths(found, size)).any():
+                    continue
+                present += truths > 0
+                for place, (hit, precision) in enumerate(_curves(found, rules, by_image)):
+                    if len(hit):
+                        table[0, place] += _sampled_area(hit, precision, truths)
+                        table[1, place] += hit[-1] / np.maximum(truths, 1)
+            self._kept[size] = ratio(table[0], present), ratio(table[1], present)
+        return self._kept[size]
+
+    def all_point_area(self, weights: Array) -> Array:
+        by_image, areas = self._use(weights), np.empty((len(weights), len(self._classes)))
+        for column, found in enumerate(self._classes):
+            area = _area(*next(_curves(found, range(OWN_RULE, OWN_RULE + 1), by_image)))
+            areas[:, column] = ratio(area, self._truths(found, OWN_SIZE))
+        return mean_of_known(areas)
+
+    def mean_precision(self, weights: Array) -> Array:
+        """GB/T 45288.4 C.1.7. A class that is there and is never predicted has no right prediction, and scores 0."""
+        by_image, shares = self._use(weights), np.empty((len(weights), len(self._classes)))
+        for column, found in enumerate(self._classes):
+            right, predicted = (by_image[found.images[chosen]].sum(axis=0) for chosen in found.under(OWN_RULE))
+            is_there = predicted + self._truths(found, OWN_SIZE) > 0
+            shares[:, column] = np.where(is_there, right / np.maximum(predicted, 1), np.nan)
+        return mean_of_known(shares)

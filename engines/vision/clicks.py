@@ -1,0 +1,21 @@
+"""The clicks of a simulated user, who always corrects the worst error."""
+
+import numpy as np
+
+from engines.vision import masks
+from engines.vision.shapes import Rle
+
+
+def next_click(true: Rle, found: Rle | None) -> str:
+    """At the point deepest inside what is missing, or what is too much. As JSON, it suits any language."""
+    import cv2
+
+    wanted = masks.decode(true)
+    given = masks.decode(found) if found else np.zeros_like(wanted)
+    lacking, extra = (
+        cv2.distanceTransform(np.pad(np.ascontiguousarray(wrong, np.uint8), 1), cv2.DIST_L2, 0)[1:-1, 1:-1]
+        for wrong in (wanted & ~given, given & ~wanted)
+    )
+    is_inside = lacking.max() >= extra.max()
+    y, x = np.unravel_index((lacking if is_inside else extra).argmax(), wanted.shape)
+    return f'{{"click": [{x}, {y}], "inside": {"true" if is_inside else "false"}}}'
