@@ -74,6 +74,15 @@ def mask_from(value: Any, size: Size | None) -> Rle | None:
     return masks.from_polygons([each for each in polygons if len(each) >= 6], size)
 
 
+def outlined(label: str, outline: Sequence[float], kind: str, size: Size) -> Region:
+    """A polygon, as what the kind of answer needs of it."""
+    if _NEEDED.get(kind) == "mask":
+        return Region(label, mask=mask_from([list(outline)], size))
+    if kind == "rotated_boxes" and len(outline) != 8:
+        raise ValueError(_("a rotated box needs four corners"))
+    return Region(label, box_around(outline[0::2], outline[1::2]), corners=tuple(outline) if kind == "rotated_boxes" else ())
+
+
 def _fields(entry: Any, shape: type[msgspec.Struct]) -> dict[str, Any]:
     entry = msgspec.convert(entry, dict[str, Any])
     names = {name: (name, *_OTHER_NAMES.get(name, ())) for name in shape.__struct_fields__}

@@ -1,0 +1,46 @@
+"""True and generated images or videos as plain files, joined by name."""
+
+from pathlib import Path
+
+from engines.datasets.items import DataSet, Item, Media
+from engines.datasets.labels.common import files_of, visible
+from engines.datasets.labels.photos import ItemFinder
+from engines.datasets.media import MEDIA_SUFFIXES
+from engines.errors import InputError
+from engines.i18n import _
+from engines.models.interface import Response
+from engines.settings import Settings
+from engines.standards.catalogue import Task
+
+
+def _original(stem: str) -> str:
+    """photo.model.png is made from photo.png."""
+    return stem.rpartition(".")[0]
+
+
+def read_dataset(path: Path, task: Task, settings: Settings) -> DataSet | None:
+    if "likeness" not in task.answers or visible(path, ".csv", ".jsonl", ".xlsx", ".tsv"):
+        return None
+    files = {file.stem: file for file in files_of(path, *MEDIA_SUFFIXES["image"])}
+    items = tuple(
+        Item(stem, media=(Media("image", file.name, str(file.absolute()), is_reference=True),), tags={"file": file.name})
+        for stem, file in files.items()
+        if _original(stem) not in files
+    )
+    return DataSet(str(path), items) if items else None
+
+
+def read_predictions(path: Path, dataset: DataSet, task: Task, settings: Settings) -> list[dict[str, Response]] | None:
+    files = files_of(path, *MEDIA_SUFFIXES[task.output]) if task.output in ("image", "video") else []
+    if not files or visible(path, ".csv", ".jsonl", ".xlsx", ".tsv"):
+        return None
+    given = {Path(file.path) for item in dataset.items for file in item.media}
+    files = [file for file in files if file.absolute() not in given] or files
+    finder, outputs = ItemFinder(dataset), {}
+    for file in files:
+        is_only = len(files) == len(dataset.items) == 1
+        item = dataset.items[0] if is_only else finder.by_name(file.stem) or finder.find(file, _original(file.stem) or file.stem)
+        if item.id in outputs:
+            raise InputError(_("{where}: a second output for “{id}”.", where=file, id=item.id[:60]))
+        outputs[item.id] = Response(media=(Media(task.output, file.name, str(file.absolute())),))
+    return [outputs]

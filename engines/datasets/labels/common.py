@@ -1,0 +1,66 @@
+"""What every format of labels is given, and gives back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from engines.datasets.items import DataSet
+from engines.errors import InputError
+from engines.i18n import _
+from engines.settings import Settings
+from engines.vision.shapes import Scene
+
+Role = Literal["truth", "output"]
+MASK_KINDS = ("mask", "instances", "interactions")
+BOX_KINDS = ("boxes", "rotated_boxes")
+
+
+class Purpose(Struct, frozen=True):
+    kind: str
+    settings: Settings
+    dataset: DataSet | None = None  # what outputs are for; None while the truth is being read
+
+
+class Picture(Struct, frozen=True, gc=False):
+    name: str  # the image's file name or its stem; empty if the labels know it only by number
+    scene: Scene
+    number: str = ""  # COCO's image id
+
+
+class Labels(Struct, frozen=True):
+    pictures: list[Picture]
+    classes: tuple[str, ...] = ()
+    omits_empty: bool = False  # An image that it does not mention has no objects.
+
+
+def visible(folder: Path, *suffixes: str) -> list[Path]:
+    """With suffixes, only such files. A file holds nothing."""
+    paths = (path for path in folder.iterdir() if not path.name.startswith((".", "~$"))) if folder.is_dir() else ()
+    return sorted((path for path in paths if not suffixes or path.suffix.lower() in suffixes), key=lambda path: path.name)
+
+
+def files_of(path: Path, *suffixes: str) -> list[Path]:
+    """The file itself, or those in the folder."""
+    return visible(path, *suffixes) if path.is_dir() else [path] if path.suffix.lower() in suffixes else []
+
+
+def head_of(path: Path) -> bytes:
+    """Enough of a file to tell its format by, whatever its encoding."""
+    with path.open("rb") as file:
+        return file.read(1 << 16).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+
+
+@contextmanager
+def blaming(where: object) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, OverflowError) as error:
+        raise InputError(_("{where}: the labels cannot be used ({cause}).", where=where, cause=str(error)[:200])) from None
+
+
+def several(path: Path, choices: list[Path]) -> InputError:
+    names = ", ".join(choice.relative_to(path).as_posix() for choice in choices[:10])
+    return InputError(_("{path} holds several sets. Choose one: {names}.", path=path, names=names))

@@ -1,0 +1,84 @@
+"""The names behind class numbers. A numbering is taken from a list that belongs to the file, or asked for."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from engines.datasets.labels.common import Purpose, visible
+from engines.errors import InputError
+from engines.files import format_suffix, read_bytes, read_text
+from engines.i18n import _
+
+_LISTS = ("classes.txt", "class.txt", "class_names.txt", "labelmap.txt", "data.yaml", "dataset.yaml")
+
+
+def is_class_list(path: Path) -> bool:
+    return path.suffix.lower() == ".names" or path.name.lower() in _LISTS
+
+
+def _list_near(labels: Path) -> Path | None:
+    home = labels.absolute() if labels.is_dir() else labels.absolute().parent
+    for folder in (home, *home.parents[: 2 if "labels" in home.parts[-2:] else 1]):
+        if lists := [path for path in visible(folder) if is_class_list(path)]:
+            return lists[0] if len(lists) == 1 else None
+    return None
+
+
+def _listed(path: Path) -> dict[int, str]:
+    from engines.datasets.labels.coco import categories
+    from engines.datasets.loading import read_classes
+
+    if format_suffix(path) in (".yaml", ".yml"):
+        import yaml
+
+        try:
+            names: Any = yaml.safe_load(read_text(path))["names"]
+            return {int(key): str(name) for key, name in (names.items() if isinstance(names, dict) else enumerate(names))}
+        except (yaml.YAMLError, TypeError, KeyError, ValueError, RecursionError) as error:
+            raise InputError(_("{path}: the file cannot be read ({cause}).", path=path, cause=error)) from None
+    if format_suffix(path) == ".json" and b'"categories"' in read_bytes(path):
+        return categories(path)
+    # CVAT adds a colour to each name, and labelme a class that has no number.
+    names = (re.sub(r":\d+,\d+,\d+:.*", "", name) for name in read_classes(path) if not name.startswith(("#", "__ignore__")))
+    return dict(enumerate(names))
+
+
+def chosen_numbering(purpose: Purpose) -> dict[int, str]:
+    chosen = purpose.settings.classes
+    if re.search("[,，]", chosen) and not Path(chosen[:200]).is_file():
+        return dict(enumerate(name.strip() for name in re.split("[,，]", chosen)))
+    return _listed(Path(chosen)) if chosen and chosen != "model" else {}
+
+
+def numbering(path: Path, purpose: Purpose, *, as_the_truth: bool = False) -> dict[int, str]:
+    """Empty if the classes have no names. The setting `classes` is for files that have no list of their own."""
+    near, dataset = _list_near(path), purpose.dataset
+    if dataset is None:
+        return _listed(near) if near else chosen_numbering(purpose)
+    if chosen := chosen_numbering(purpose):
+        return chosen
+    of_truth = _list_near(Path(dataset.source))
+    is_shared = near == of_truth and Path(dataset.source).is_dir() and not visible(Path(dataset.source), ".xml", ".json")
+    if near and (is_shared or near.parent == path.absolute() or "labels" in path.absolute().parts[-2:]):
+        return _listed(near)
+    if as_the_truth and of_truth:
+        return _listed(of_truth)
+    if all(name.isdecimal() for name in dataset.classes):
+        return {}
+    raise unknown_numbering(path, near)
+
+
+def unknown_numbering(path: Path, near: Path | None = None) -> InputError:
+    message = _(
+        "{path}: its classes are numbers, and their names cannot be known. Set classes to the model's list of names, "
+        "in the order of their numbers: classes={example}",
+        path=path,
+        example=near or "names.txt",
+    )
+    return InputError(message)
+
+
+def name_of(number: int, names: dict[int, str]) -> str:
+    if names and number not in names:
+        raise ValueError(_("the list of classes has no number {number}", number=number))
+    return names.get(number, str(number))
