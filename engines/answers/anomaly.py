@@ -11,7 +11,7 @@ from engines.answers.shaped import shaped_kind, true_size
 from engines.datasets.items import Item
 from engines.vision import masks
 from engines.vision.names import says_abnormal
-from engines.vision.pixels import class_overlaps, pixel_confusion
+from engines.vision.pixels import compare_pixels
 from engines.vision.reading import anomaly_from
 from engines.vision.shapes import Anomaly, Region, Size, as_shape
 
@@ -43,8 +43,9 @@ def _location(found: Anomaly, true: Anomaly) -> Tallies:
         return {"class_overlaps": {}}
     extent = [min(int(max(box[axis] + box[axis + 2] for box in boxes)) + 1, 65_535) for axis in (0, 1)]
     size = true.size or found.size or (max(extent[0], 1), max(extent[1], 1))
-    cells = pixel_confusion(_marked(found.objects, size), _marked(true.objects, size), size, NAMES[0])
-    return {"class_overlaps": class_overlaps(cells, without=NAMES[0]), **({"located": 1} if true.objects else {})}
+    compared = compare_pixels(_marked(found.objects, size), _marked(true.objects, size), size, NAMES[0])
+    overlaps = {name: pair for name, pair in compared.overlaps.items() if name == NAMES[1]}
+    return {"class_overlaps": overlaps, **({"located": 1} if true.objects else {})}
 
 
 def tally(item: Item, answer: Any, method: Method) -> Tallies:

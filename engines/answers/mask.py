@@ -6,15 +6,15 @@ from engines.answers.kind import Method, Tallies
 from engines.answers.shaped import found_objects, parse_scene, prepare_classes, shaped_kind, spellings_of, true_scene
 from engines.datasets.items import Item
 from engines.vision.names import BACKGROUND
-from engines.vision.pixels import NOTHING, background_of, pixel_confusion, pixel_tallies
+from engines.vision.pixels import NOTHING, background_of, compare_pixels, pixel_tallies
 
 
 def tally(item: Item, answer: Any, method: Method) -> Tallies:
     true, background = true_scene(item, method), background_of(method.classes)
     assert true.size
-    cells = pixel_confusion(None if answer is None else found_objects(answer), true.objects, true.size, background)
-    empty = (NOTHING, background or BACKGROUND)
-    return pixel_tallies(cells) | {
+    compared = compare_pixels(None if answer is None else found_objects(answer), true.objects, true.size, background)
+    cells, empty = compared.cells, (NOTHING, background or BACKGROUND)
+    return pixel_tallies(compared) | {
         "confusion": [list(cell) for cell in cells],
         "tp": sum(count for truth, found, count in cells if truth == found and truth not in empty),
         "fp": sum(count for truth, found, count in cells if truth != found and found not in empty),

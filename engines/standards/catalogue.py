@@ -74,7 +74,12 @@ def all_tasks() -> tuple[Task, ...]:
 def find_task(name: str) -> Task:
     """By id, alias, or name in either language."""
     wanted = name.strip().casefold()
-    for task in all_tasks():
-        if wanted in (task.id.casefold(), task.alias, task.name.zh, task.name.en.casefold()):
-            return task
+    found = [
+        task for task in all_tasks() if wanted in (task.id.casefold(), task.alias, task.name.zh, task.name.en.casefold())
+    ]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        ids = ", ".join(task.id for task in found)
+        raise InputError(_("Several tasks are called “{name}”. Give its id: {ids}.", name=name, ids=ids))
     raise InputError(_("There is no task “{name}”. `hengjian tasks` lists them.", name=name))

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from engines.datasets.items import DataSet, Item, Media, as_text
 from engines.datasets.labels.common import MASK_KINDS, Purpose, blaming
 from engines.datasets.media import find_media_file, media_kind_of
-from engines.datasets.tables import TABLE_SUFFIXES
+from engines.datasets.table_items import chosen_columns, items_of_table
+from engines.datasets.tables import TABLE_SUFFIXES, read_table
 from engines.errors import InputError
 from engines.files import format_suffix
 from engines.i18n import _
@@ -115,10 +116,8 @@ def read_dataset(path: Path, task: Task, settings: Settings) -> DataSet | None:
     has_shapes = any(kind in SHAPES for kind in task.answers)
     if path.is_dir() or format_suffix(path) not in TABLE_SUFFIXES or not (has_shapes or task.output == "image"):
         return None
-    from engines.datasets.loading import table_file
-
-    dataset = table_file(path, task, settings)
-    assert dataset
+    table = read_table(path, list(chosen_columns(settings).values()))
+    dataset = DataSet(str(path), tuple(items_of_table(table, task, settings)))
     if has_shapes:
         return _with_shapes(dataset, task, settings)
     return replace(dataset, items=tuple(_with_true_image(item, dataset) for item in dataset.items))

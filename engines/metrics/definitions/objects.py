@@ -9,8 +9,8 @@ from engines.metrics.average_precision import Scores
 from engines.metrics.metric import Array, Estimator, Metric, Rows, Sums, ratio, share
 from engines.vision.matching import SIZES
 
-_MATCHES = N_("Right (TP) {tp} · False (FP) {fp} · Missed (FN) {fn}")
-_SWITCHES = N_("True boxes {true_boxes} · False (FP) {fp} · Missed (FN) {fn} · Identity switches {switches}")
+_MATCHES = N_("True positives {tp}, false positives {fp}, misses {fn}")
+_SWITCHES = N_("True boxes {true_boxes}, false positives {fp}, misses {fn}, identity switches {switches}")
 _AT_THRESHOLD = N_("overlap ≥ {iou}, confidence ≥ {confidence}, difficult objects ignored")
 _AS_COCO = N_("every confidence, difficult objects counted")
 _TRACKED = N_("overlap ≥ {iou}")

@@ -5,7 +5,7 @@ import numpy as np
 from engines.i18n import N_
 from engines.metrics.metric import Array, Estimator, Metric, Rows, mean_of, ratio, share
 
-_SAMPLES = N_("Samples {samples} · Recognised {recognised} · Misrecognised {misrecognised} · Missed {unrecognised}")
+_SAMPLES = N_("Samples {samples}, recognised {recognised}, misrecognised {misrecognised}, missed {unrecognised}")
 _OVER_ALL = N_("over all samples")
 
 
@@ -118,7 +118,7 @@ METRICS = (
         covered="aligned",
         is_ratio=False,
         higher_is_better=False,
-        totals=N_("Poses estimated {estimated_poses} · Paired with a true one {poses}"),
+        totals=N_("Poses estimated {estimated_poses}, paired with a true one {poses}"),
         reading=N_("alignment {alignment}, poses paired within 0.01 s"),
     ),
     Metric(
