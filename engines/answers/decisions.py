@@ -31,10 +31,19 @@ def recognition_tallies(is_right: bool, is_claim: bool) -> Tallies:
     wrong, missed = int(not is_right and is_claim), int(not is_right and not is_claim)
     errors = {"false_alarm": 1} if wrong else {"missed": 1} if missed else {}
     right = int(is_right)
-    return {"correct": right, "samples": 1, "recognised": right, "misrecognised": wrong, "unrecognised": missed, "errors": errors}
+    return {
+        "correct": right,
+        "samples": 1,
+        "recognised": right,
+        "misrecognised": wrong,
+        "unrecognised": missed,
+        "errors": errors,
+    }
 
 
-def decision_tallies(is_positive: bool, says_positive: bool | None, score: float | None, names: tuple[str, str]) -> Tallies:
+def decision_tallies(
+    is_positive: bool, says_positive: bool | None, score: float | None, names: tuple[str, str]
+) -> Tallies:
     """`names` are those of no and yes. An item with no score ranks below all others."""
     return {
         **recognition_tallies(says_positive == is_positive, bool(says_positive)),

@@ -61,7 +61,9 @@ def tally(item: Item, answer: Any, method: Method) -> Tallies:
     for frame in frames:
         true = [each for each, rules in zip(frame.true, frame.counted, strict=True) if rules & OWN]
         found = [each for each in frame.found if score_of(each) >= method.settings.option("confidence")]
-        is_alike = np.array([[one.label == other.label for other in true] for one in found]).reshape(len(found), len(true))
+        is_alike = np.array([[one.label == other.label for other in true] for one in found]).reshape(
+            len(found), len(true)
+        )
         by_box = [box_area(each) for each in true]
         for name, areas in (("oks", by_box), ("oks_coco", stated_areas(true, by_box))):
             sums[name] += float((similarities(found, true, _sigmas(method), areas) * is_alike).max(0, initial=0).sum())

@@ -13,7 +13,9 @@ from engines.vision.trajectories import Aligned, align
 def aligned(item: Item, answer: Any, method: Method) -> Aligned | None:
     if answer is None:
         return None
-    return align(as_shape(answer, Trajectory), as_shape(item.reference, Trajectory), method.settings.option("alignment"))
+    return align(
+        as_shape(answer, Trajectory), as_shape(item.reference, Trajectory), method.settings.option("alignment")
+    )
 
 
 def tally(item: Item, answer: Any, method: Method) -> Tallies:

@@ -57,7 +57,9 @@ def figures(metrics: Sequence[Metric], runs: Sequence[Sequence[Tallies]]) -> dic
         estimators = [metric.estimator(rows) for rows in selected]
         values = tuple(_point(estimate, count) for estimate in estimators)
         known = [value for value in values if value is not None]
-        coverage = min(fmean(row.get(metric.covered, 0) for row in rows) for rows in selected) if metric.covered else 1.0
+        coverage = (
+            min(fmean(row.get(metric.covered, 0) for row in rows) for rows in selected) if metric.covered else 1.0
+        )
         if len(known) < len(values):
             found[name] = Figure(runs=values, coverage=coverage)
             continue

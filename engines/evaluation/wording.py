@@ -43,7 +43,8 @@ def latency_line(latency: Latency) -> str:
     times = {"mean": latency.mean, "p50": latency.p50, "p90": latency.p90, "p99": latency.p99}
     line = _("mean {mean}, P50 {p50}, P90 {p90}, P99 {p99}", **{name: duration(time) for name, time in times.items()})
     if latency.throughput:
-        line = _("{line}; throughput {rate}/s", line=line, rate=f"{float(f'{latency.throughput:.3g}'):g}")
+        rate = f"{latency.throughput:.3g}" if latency.throughput < 999 else f"{latency.throughput:.0f}"
+        line = _("{line}; throughput {rate}/s", line=line, rate=rate)
     if latency.first_token_p50 is None:
         return line
     return _("{line}; first token P50 {time}", line=line, time=duration(latency.first_token_p50))

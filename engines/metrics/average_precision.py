@@ -127,7 +127,9 @@ class Scores:
         return self._by_image
 
     def _truths(self, found: OfClass, size: int) -> NDArray[Any]:
-        total: NDArray[Any] = found.true_counts[:, size].astype(self._by_image.dtype) @ self._by_image[found.true_images]
+        total: NDArray[Any] = (
+            found.true_counts[:, size].astype(self._by_image.dtype) @ self._by_image[found.true_images]
+        )
         return total
 
     def coco(self, weights: Array, size: int) -> tuple[Array, Array]:

@@ -75,7 +75,9 @@ def find_task(name: str) -> Task:
     """By id, alias, or name in either language."""
     wanted = name.strip().casefold()
     found = [
-        task for task in all_tasks() if wanted in (task.id.casefold(), task.alias, task.name.zh, task.name.en.casefold())
+        task
+        for task in all_tasks()
+        if wanted in (task.id.casefold(), task.alias, task.name.zh, task.name.en.casefold())
     ]
     if len(found) == 1:
         return found[0]

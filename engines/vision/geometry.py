@@ -12,9 +12,7 @@ from engines.vision import masks
 from engines.vision.shapes import Box, Region
 
 # COCO's constants for the 17 points of a person
-HUMAN_SIGMAS = tuple(
-    sigma / 1000 for sigma in (26, 25, 25, 35, 35, 79, 79, 72, 72, 62, 62, 107, 107, 87, 87, 89, 89)
-)
+HUMAN_SIGMAS = tuple(sigma / 1000 for sigma in (26, 25, 25, 35, 35, 79, 79, 72, 72, 62, 62, 107, 107, 87, 87, 89, 89))
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,9 @@ def _counted_under(truth: Region, area: float) -> int:
 
 
 def _entered_under(found: Sequence[Region], most: int, confidence: float) -> list[int]:
-    entered = [COCO | OWN if not confidence or each.score is None or each.score >= confidence else COCO for each in found]
+    entered = [
+        COCO | OWN if not confidence or each.score is None or each.score >= confidence else COCO for each in found
+    ]
     seen: dict[str, int] = {}
     for row, each in enumerate(found if len(found) > most else ()):
         seen[each.label] = seen.get(each.label, 0) + 1
@@ -76,18 +78,31 @@ def pair(
     errors = ["background" if rules & OWN else "" for rules in entered]
     count, true_count = len(found), len(true)
     pairing = Pairing(
-        found, true, [0] * count, skips, [None] * count, [0.0] * count, errors, counted, [False] * true_count, [0.0] * true_count
+        found,
+        true,
+        [0] * count,
+        skips,
+        [None] * count,
+        [0.0] * count,
+        errors,
+        counted,
+        [False] * true_count,
+        [0.0] * true_count,
     )
     if found and true:
         table = geometry.overlaps(found, true)
         rows, columns = np.nonzero(table > 0)
         values = table[rows, columns]
         order = np.lexsort((-columns, -values))
-        _take_turns(pairing, entered, threshold, zip(*(each[order].tolist() for each in (rows, columns, values)), strict=True))
+        _take_turns(
+            pairing, entered, threshold, zip(*(each[order].tolist() for each in (rows, columns, values)), strict=True)
+        )
     return pairing
 
 
-def _take_turns(pairing: Pairing, entered: list[int], threshold: float, touching: "zip[tuple[int, int, float]]") -> None:
+def _take_turns(
+    pairing: Pairing, entered: list[int], threshold: float, touching: "zip[tuple[int, int, float]]"
+) -> None:
     """`touching` has the pairs that overlap, the greatest overlap first."""
     found, true, counted = pairing.found, pairing.true, pairing.counted
     threshold = min(threshold, 1 - 1e-10)

@@ -10,7 +10,9 @@ BACKGROUND = "background"
 _BACKGROUNDS = ("background", "bg", "背景")
 _YES = "1 true yes y positive 是 有 真"
 _NO = "0 false no n negative 否 无 不是 没有 假"
-_ABNORMAL = "anomaly anomalous abnormal defect defective bad ng change changed 异常 有异常 缺陷 有缺陷 不合格 变化 有变化"
+_ABNORMAL = (
+    "anomaly anomalous abnormal defect defective bad ng change changed 异常 有异常 缺陷 有缺陷 不合格 变化 有变化"
+)
 _NORMAL = "normal good ok none unchanged nochange 正常 无异常 无缺陷 合格 良品 无变化 未变化"
 _SAME = "same match genuine 相同 同一 同一人 同一个 是同一人 匹配 一致"
 _DIFFERENT = "different mismatch nomatch impostor 不同 非同一人 不是同一人 不同人 不匹配 不一致"
@@ -37,7 +39,9 @@ class Spellings(dict[str, str]):
     def __missing__(self, name: str) -> str:
         keys = (name_key(spelling) for spelling in (name, *name.split(", ")))
         unlabelled = self.classes == {""}  # Where the data has no classes, any will do.
-        found = self[name] = next((self._by_key[key] for key in keys if key in self._by_key), "" if unlabelled else name)
+        found = self[name] = next(
+            (self._by_key[key] for key in keys if key in self._by_key), "" if unlabelled else name
+        )
         return found
 
 

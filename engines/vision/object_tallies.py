@@ -27,11 +27,17 @@ def object_tallies(item_id: str, pairings: Sequence[Pairing], classes: Collectio
         overlap += sum(pairing.best)
         for truth, rules in zip(pairing.true, pairing.counted, strict=True):
             counts = truths.get(truth.label, [0] * len(_FIRST_RULES))
-            truths[truth.label] = [count + (rules >> rule & 1) for count, rule in zip(counts, _FIRST_RULES, strict=True)]
+            truths[truth.label] = [
+                count + (rules >> rule & 1) for count, rule in zip(counts, _FIRST_RULES, strict=True)
+            ]
     labels = [each.label for pairing in pairings for each in pairing.found]
     errors = Counter([error for pairing in pairings for error in pairing.errors if error])
     hits = [rules for pairing in pairings for rules in pairing.hits]
-    true_count, right, wrong = sum(counts[-1] for counts in truths.values()), sum(rules >= OWN for rules in hits), errors.total()
+    true_count, right, wrong = (
+        sum(counts[-1] for counts in truths.values()),
+        sum(rules >= OWN for rules in hits),
+        errors.total(),
+    )
     missed = true_count - right
     return {
         "correct": int(not wrong and not missed),

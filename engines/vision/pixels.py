@@ -50,7 +50,9 @@ def compare_pixels(found: Sequence[Region] | None, true: Sequence[Region], size:
         [(run_ends(each.mask), 0 if each.crowd else numbers[each.label or _UNNAMED]) for each in side if each.mask]
         for side in (sorted(true, key=lambda each: not each.crowd), ranked)
     )
-    edges = np.unique(np.concatenate([[0, size[0] * size[1]], *(ends for ends, _number in (*true_layers, *found_layers))]))
+    edges = np.unique(
+        np.concatenate([[0, size[0] * size[1]], *(ends for ends, _number in (*true_layers, *found_layers))])
+    )
     truth, output = _Canvas(edges, len(numbers)), _Canvas(edges, len(numbers))
     for canvas, layers in ((truth, true_layers), (output, found_layers)):
         for ends, number in layers:
@@ -61,8 +63,13 @@ def compare_pixels(found: Sequence[Region] | None, true: Sequence[Region], size:
     lengths, names = np.diff(edges) * (truth.top > 0), list(numbers)  # Ignored pixels have no length.
     is_right = truth.has[output.top, np.arange(len(lengths))] & (output.top > 0)
     counts = np.bincount(np.where(is_right, output.top, truth.top) * len(names) + output.top, lengths)
-    cells = [(names[cell // len(names)], names[cell % len(names)], int(counts[cell])) for cell in np.flatnonzero(counts)]
-    sums = ([int(lengths[ours & theirs].sum()), int(lengths[ours | theirs].sum())] for ours, theirs in zip(output.has, truth.has, strict=True))
+    cells = [
+        (names[cell // len(names)], names[cell % len(names)], int(counts[cell])) for cell in np.flatnonzero(counts)
+    ]
+    sums = (
+        [int(lengths[ours & theirs].sum()), int(lengths[ours | theirs].sum())]
+        for ours, theirs in zip(output.has, truth.has, strict=True)
+    )
     return Compared(cells, {name: pair for name, pair in zip(names, sums, strict=True) if name and pair[1]})
 
 

@@ -25,7 +25,13 @@ _OTHER_NAMES = {
     "end": ("结束",),
 }
 # The field that each kind's objects must have
-_NEEDED = {"rotated_boxes": "corners", "mask": "mask", "instances": "mask", "interactions": "mask", "keypoints": "keypoints"}
+_NEEDED = {
+    "rotated_boxes": "corners",
+    "mask": "mask",
+    "instances": "mask",
+    "interactions": "mask",
+    "keypoints": "keypoints",
+}
 
 
 def json_in(text: str) -> Any:
@@ -52,9 +58,13 @@ def box_from(numbers: Sequence[float], box_format: str) -> Box:
 def corners_of(box: Box, radians: float) -> tuple[float, ...]:
     """Of a box turned about its centre, from the x axis towards the y axis."""
     half, turn = complex(box[2], box[3]) / 2, complex(math.cos(radians), math.sin(radians))
-    points = (complex(box[0], box[1]) + half + turn * each for each in (-half, -half.conjugate(), half, half.conjugate()))
+    points = (
+        complex(box[0], box[1]) + half + turn * each for each in (-half, -half.conjugate(), half, half.conjugate())
+    )
     top_left, bottom_left, bottom_right, top_right = points
-    return tuple(part for point in (top_left, top_right, bottom_right, bottom_left) for part in (point.real, point.imag))
+    return tuple(
+        part for point in (top_left, top_right, bottom_right, bottom_left) for part in (point.real, point.imag)
+    )
 
 
 def mask_from(value: Any, size: Size | None) -> Rle | None:
@@ -80,7 +90,9 @@ def outlined(label: str, outline: Sequence[float], kind: str, size: Size) -> Reg
         return Region(label, mask=mask_from([list(outline)], size))
     if kind == "rotated_boxes" and len(outline) != 8:
         raise ValueError(_("a rotated box needs four corners"))
-    return Region(label, box_around(outline[0::2], outline[1::2]), corners=tuple(outline) if kind == "rotated_boxes" else ())
+    return Region(
+        label, box_around(outline[0::2], outline[1::2]), corners=tuple(outline) if kind == "rotated_boxes" else ()
+    )
 
 
 def _fields(entry: Any, shape: type[msgspec.Struct]) -> dict[str, Any]:

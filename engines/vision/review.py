@@ -73,7 +73,9 @@ def _paired(pairings: Sequence[Pairing], are_events: bool) -> Matches:
             if outcome == "tp" and partner is not None:
                 truth_shape = matches.truths[first + partner].shape
                 matches.truths[first + partner] = Verdict(truth_shape, "tp", "", len(matches.found), overlap)
-            matches.found.append(Verdict(shape_of(each), outcome, error, None if partner is None else first + partner, overlap))
+            matches.found.append(
+                Verdict(shape_of(each), outcome, error, None if partner is None else first + partner, overlap)
+            )
     return matches
 
 
@@ -125,10 +127,16 @@ def confusion(tallies: Sequence[Tallies]) -> Confusion | None:
             cells[true, found] += count
         for true, found in row.get("mistakes", ()):
             cells.update({(true, found): 1, (true, ""): -1, ("", found): -1})
-    for each in by_class(Rows([row for row in tallies if "hits" in row])) if any("hits" in row for row in tallies) else ():
+    for each in (
+        by_class(Rows([row for row in tallies if "hits" in row])) if any("hits" in row for row in tallies) else ()
+    ):
         right, counted = (int(chosen.sum()) for chosen in each.under(OWN_RULE))
         missed = int(each.true_counts[:, OWN_SIZE].sum()) - right
-        for cell, count in (((each.name, each.name), right), ((each.name, ""), missed), (("", each.name), counted - right)):
+        for cell, count in (
+            ((each.name, each.name), right),
+            ((each.name, ""), missed),
+            (("", each.name), counted - right),
+        ):
             cells[cell] += count
     return _matrix(cells)
 
@@ -147,5 +155,7 @@ def pr_curves(tallies: Sequence[Tallies]) -> dict[str, Curve]:
             hit = is_right[counts].cumsum()
             precision = hit / np.arange(1, len(hit) + 1)
             area = np.maximum.accumulate(precision[::-1])[::-1][is_right[counts]].sum() / truths
-            curves[each.name] = Curve((hit / truths).tolist(), precision.tolist(), each.scores[counts].tolist(), float(area))
+            curves[each.name] = Curve(
+                (hit / truths).tolist(), precision.tolist(), each.scores[counts].tolist(), float(area)
+            )
     return curves

@@ -87,7 +87,9 @@ def _assign(rows: Integers, columns: Integers, gains: Array) -> Integers:
 
 
 def _is_contested(links: Links) -> NDArray[np.bool_]:
-    contested: NDArray[np.bool_] = (np.bincount(links.true)[links.true] > 1) | (np.bincount(links.found)[links.found] > 1)
+    contested: NDArray[np.bool_] = (np.bincount(links.true)[links.true] > 1) | (
+        np.bincount(links.found)[links.found] > 1
+    )
     return contested
 
 
@@ -153,7 +155,9 @@ def _hota(tracked: Tracked) -> tuple[list[int], list[float]]:
     """For each threshold: the matches, and the sum of their association scores."""
     links = tracked.links
     true, found, of_link = _track_pairs(tracked, links)
-    lengths = np.bincount(tracked.true_tracks[tracked.counted])[true] + np.bincount(tracked.found_tracks[tracked.kept])[found]
+    lengths = (
+        np.bincount(tracked.true_tracks[tracked.counted])[true] + np.bincount(tracked.found_tracks[tracked.kept])[found]
+    )
     rivals = sum(np.bincount(side, links.overlaps)[side] for side in (links.true, links.found)) - links.overlaps
     potential = np.bincount(of_link, links.overlaps / rivals)
     chosen = _best_by_frame(links, (potential / (lengths - potential))[of_link] * links.overlaps)

@@ -1,4 +1,4 @@
-"""Folders for anomalies (MVTec's test/<kind> and ground_truth) and for changes (A, B and label), and masks of either."""
+"""Folders of anomalies (MVTec's test/<kind> and ground_truth) or changes (A, B and label), and their masks."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,7 +31,9 @@ def marked_in(file: Path) -> Anomaly:
 
 
 def _media(root: Path, *files: Path) -> tuple[Media, ...]:
-    return tuple(Media(media_kind_of(file) or "", file.relative_to(root).as_posix(), str(file.absolute())) for file in files)
+    return tuple(
+        Media(media_kind_of(file) or "", file.relative_to(root).as_posix(), str(file.absolute())) for file in files
+    )
 
 
 def _changes(root: Path) -> Iterator[Item]:

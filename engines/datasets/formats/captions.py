@@ -38,7 +38,9 @@ def read_dataset(path: Path, task: Task, settings: Settings) -> DataSet | None:
     if not (found := _captions(path, task, of_outputs=False)):
         return None
     path, names, captions = found
-    media = Photos(path, "video" if "video" in task.inputs else "image").media([names.get(key, key) for key in captions])
+    media = Photos(path, "video" if "video" in task.inputs else "image").media(
+        [names.get(key, key) for key in captions]
+    )
     items = (
         Item(key, reference=texts, media=files, tags={"file": names[key]} if names.get(key) else {})
         for (key, texts), files in zip(captions.items(), media, strict=True)

@@ -40,8 +40,20 @@ def _regions(file: Path, truth_of: str = "") -> tuple[Region, ...]:
         classes = (*_DISTRACTORS, _BICYCLE_CART) if truth_of.startswith("MOT20") else _DISTRACTORS
         distracting = ignored & np.isin(rows[:, 7], classes) if rows.shape[1] == 9 else distracting
     frames, tracks = rows[:, :2].astype(np.int64).T.tolist()
-    columns = zip(zip(*rows[:, 2:6].T.tolist(), strict=True), frames, tracks, (ignored & ~distracting).tolist(), distracting.tolist(), strict=True)
-    return tuple([Region("", box, None, (), None, (), frame, track, None, crowd, hard) for box, frame, track, crowd, hard in columns])
+    columns = zip(
+        zip(*rows[:, 2:6].T.tolist(), strict=True),
+        frames,
+        tracks,
+        (ignored & ~distracting).tolist(),
+        distracting.tolist(),
+        strict=True,
+    )
+    return tuple(
+        [
+            Region("", box, None, (), None, (), frame, track, None, crowd, hard)
+            for box, frame, track, crowd, hard in columns
+        ]
+    )
 
 
 def _item(name: str, file: Path) -> Item:
@@ -68,5 +80,7 @@ def read_predictions(path: Path, dataset: DataSet, task: Task, settings: Setting
         return None
     from engines.datasets.labels.sequences import found_sequences
 
-    outputs = {item.id: Response(to_json(Scene(_regions(file)))) for item, file in found_sequences(path, dataset, _fits)}
+    outputs = {
+        item.id: Response(to_json(Scene(_regions(file)))) for item, file in found_sequences(path, dataset, _fits)
+    }
     return [outputs] if outputs else None

@@ -23,7 +23,9 @@ def read_dataset(path: Path, task: Task, settings: Settings) -> DataSet | None:
         return None
     files = {file.stem: file for file in files_of(path, *MEDIA_SUFFIXES["image"])}
     items = tuple(
-        Item(stem, media=(Media("image", file.name, str(file.absolute()), is_reference=True),), tags={"file": file.name})
+        Item(
+            stem, media=(Media("image", file.name, str(file.absolute()), is_reference=True),), tags={"file": file.name}
+        )
         for stem, file in files.items()
         if _original(stem) not in files
     )
@@ -39,7 +41,11 @@ def read_predictions(path: Path, dataset: DataSet, task: Task, settings: Setting
     finder, outputs = ItemFinder(dataset), {}
     for file in files:
         is_only = len(files) == len(dataset.items) == 1
-        item = dataset.items[0] if is_only else finder.by_name(file.stem) or finder.find(file, _original(file.stem) or file.stem)
+        item = (
+            dataset.items[0]
+            if is_only
+            else finder.by_name(file.stem) or finder.find(file, _original(file.stem) or file.stem)
+        )
         if item.id in outputs:
             raise InputError(_("{where}: a second output for “{id}”.", where=file, id=item.id[:60]))
         outputs[item.id] = Response(media=(Media(task.output, file.name, str(file.absolute())),))

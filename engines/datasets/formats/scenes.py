@@ -35,7 +35,10 @@ def _completed(path: Path, picture: Picture, kind: str, size: Any = None) -> Sce
     with blaming(_("{path}, image {id}", path=path, id=(picture.name or picture.number)[:60])):
         scene = picture.scene
         if kind == "rotated_boxes":
-            turned = (each if each.corners or not each.box else replace(each, corners=corners_of(each.box, 0)) for each in scene.objects)
+            turned = (
+                each if each.corners or not each.box else replace(each, corners=corners_of(each.box, 0))
+                for each in scene.objects
+            )
             scene = replace(scene, objects=tuple(turned))
         return completed(scene, kind, size and tuple(size))
 
@@ -83,7 +86,11 @@ def read_predictions(path: Path, dataset: DataSet, task: Task, settings: Setting
     path, labels = found
     finder, outputs = ItemFinder(dataset), {}
     for picture in labels.pictures:
-        item = dataset.items[0] if kind == "tracks" and len(dataset.items) == 1 else finder.find(path, picture.name, picture.number)
+        item = (
+            dataset.items[0]
+            if kind == "tracks" and len(dataset.items) == 1
+            else finder.find(path, picture.name, picture.number)
+        )
         if item.id in outputs:
             raise InputError(_("{where}: a second output for “{id}”.", where=path, id=item.id[:60]))
         outputs[item.id] = Response(to_json(_completed(path, picture, kind, item.reference.get("size"))))

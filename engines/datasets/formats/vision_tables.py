@@ -69,7 +69,7 @@ def _from_words(dataset: DataSet, kind: str, words: set[str]) -> dict[str, Any]:
     verdicts = {word: says_abnormal(word) for word in words}
     if None in verdicts.values() and False not in verdicts.values():
         message = _(
-            "{path}: which references mean normal cannot be told from “{name}”. Write normal and anomalous, or 0 and 1.",
+            "{path}: it is not known whether “{name}” means normal. Write normal and anomalous, or 0 and 1.",
             path=dataset.source,
             name=min(word for word, verdict in verdicts.items() if verdict is None)[:60],
         )
@@ -77,7 +77,9 @@ def _from_words(dataset: DataSet, kind: str, words: set[str]) -> dict[str, Any]:
     return {word: as_value(Anomaly(verdict is not False)) for word, verdict in verdicts.items()}
 
 
-def _from_files(dataset: DataSet, kind: str, settings: Settings, files: list[Path]) -> tuple[list[Any], tuple[str, ...]]:
+def _from_files(
+    dataset: DataSet, kind: str, settings: Settings, files: list[Path]
+) -> tuple[list[Any], tuple[str, ...]]:
     from engines.datasets.formats.anomalies import marked_in
     from engines.datasets.labels.palette import mask_scenes
     from engines.vision.reading import completed
@@ -90,7 +92,11 @@ def _from_files(dataset: DataSet, kind: str, settings: Settings, files: list[Pat
 
 def _with_shapes(dataset: DataSet, task: Task, settings: Settings) -> DataSet:
     kind, classes = task.answers[-1], dataset.classes
-    files = {item.id: file for item in dataset.items if kind in (*MASK_KINDS, "anomaly") and (file := _file_of(item, dataset))}
+    files = {
+        item.id: file
+        for item in dataset.items
+        if kind in (*MASK_KINDS, "anomaly") and (file := _file_of(item, dataset))
+    }
     shapes: dict[str, Any] = {}
     if files:
         values, classes = _from_files(dataset, kind, settings, list(files.values()))
@@ -109,7 +115,11 @@ def _with_shapes(dataset: DataSet, task: Task, settings: Settings) -> DataSet:
 
 def _with_true_image(item: Item, dataset: DataSet) -> Item:
     file = _file_of(item, dataset)
-    return replace(item, media=(*item.media, Media("image", item.reference, str(file), is_reference=True))) if file else item
+    return (
+        replace(item, media=(*item.media, Media("image", item.reference, str(file), is_reference=True)))
+        if file
+        else item
+    )
 
 
 def read_dataset(path: Path, task: Task, settings: Settings) -> DataSet | None:

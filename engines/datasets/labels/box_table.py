@@ -32,13 +32,20 @@ _NAMES = {
 def columns_of(columns: Sequence[str]) -> dict[str, str]:
     """Role to column. A unit in brackets after a name is set aside."""
     by_name = {plain_name(column).partition("(")[0]: column for column in reversed(columns)}
-    found = {role: next((by_name[name] for name in names.split() if name in by_name), "") for role, names in _NAMES.items()}
+    found = {
+        role: next((by_name[name] for name in names.split() if name in by_name), "") for role, names in _NAMES.items()
+    }
     return {role: column for role, column in found.items() if column}
 
 
 def row_table(path: Path, *needed: str) -> tuple[Table, dict[str, str]] | None:
     """The table and its columns, if it has those that are needed."""
-    if path.is_dir() or format_suffix(path) not in (".csv", ".tsv", ".xlsx", *((".jsonl", ".json") if "start" in needed else ())):
+    if path.is_dir() or format_suffix(path) not in (
+        ".csv",
+        ".tsv",
+        ".xlsx",
+        *((".jsonl", ".json") if "start" in needed else ()),
+    ):
         return None
     try:
         table = read_table(path, " ".join(_NAMES.values()).split())
@@ -60,7 +67,10 @@ def read(path: Path, purpose: Purpose) -> Labels:
     found = row_table(path)
     assert found
     table, columns = found
-    rows = [(number, {role: as_text(cells.get(name)).strip() for role, name in columns.items()}) for number, cells in table.rows]
+    rows = [
+        (number, {role: as_text(cells.get(name)).strip() for role, name in columns.items()})
+        for number, cells in table.rows
+    ]
     names = numbering(path, purpose) if any(row.get("label", "").isdecimal() for _number, row in rows) else {}
     box_format, sides = ("xyxy", ("right", "bottom")) if "right" in columns else ("xywh", ("width", "height"))
     regions: dict[str, list[Region]] = {}
@@ -70,5 +80,7 @@ def read(path: Path, purpose: Purpose) -> Labels:
             with blaming(at_row(path, number)):
                 box = box_from([float(row[side]) for side in ("left", "top", *sides)], box_format)
                 score, frame = float(row["score"]) if row.get("score") else None, int(row.get("frame") or 0)
-                listed.append(Region(name_of(int(label), names) if label.isdecimal() else label, box, score, frame=frame))
+                listed.append(
+                    Region(name_of(int(label), names) if label.isdecimal() else label, box, score, frame=frame)
+                )
     return Labels([Picture(name, Scene(tuple(listed))) for name, listed in regions.items()], omits_empty=True)

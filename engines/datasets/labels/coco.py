@@ -66,7 +66,11 @@ def merit(path: Path, kind: str, role: Role) -> int:
         has_classes = kind == "caption" or b'"category_id"' in content
         is_results = b'"image_id"' in content and has_classes and (role == "output" or kind == "caption")
         return 0 if not is_results else 3 if field in content else int(kind in BOX_KINDS)
-    if b'"annotations"' not in content or b'"images"' not in content or (field not in content and kind not in BOX_KINDS):
+    if (
+        b'"annotations"' not in content
+        or b'"images"' not in content
+        or (field not in content and kind not in BOX_KINDS)
+    ):
         return 0
     # A file of people's keypoints has their boxes and masks too, but only theirs.
     is_meant = field in content and (kind == "keypoints" or b'"num_keypoints"' not in content)
@@ -78,7 +82,11 @@ def _is_list(path: Path) -> bool:
 
 
 def read_file(path: Path) -> Annotated:
-    return Annotated(annotations=read_structured(path, list[Annotation])) if _is_list(path) else read_structured(path, Annotated)
+    return (
+        Annotated(annotations=read_structured(path, list[Annotation]))
+        if _is_list(path)
+        else read_structured(path, Annotated)
+    )
 
 
 def _corners(entry: Annotation) -> tuple[float, ...]:

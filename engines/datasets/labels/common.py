@@ -39,7 +39,9 @@ class Labels(Struct, frozen=True):
 def visible(folder: Path, *suffixes: str) -> list[Path]:
     """With suffixes, only such files. A file holds nothing."""
     paths = (path for path in folder.iterdir() if not path.name.startswith((".", "~$"))) if folder.is_dir() else ()
-    return sorted((path for path in paths if not suffixes or path.suffix.lower() in suffixes), key=lambda path: path.name)
+    return sorted(
+        (path for path in paths if not suffixes or path.suffix.lower() in suffixes), key=lambda path: path.name
+    )
 
 
 def files_of(path: Path, *suffixes: str) -> list[Path]:
@@ -58,7 +60,9 @@ def blaming(where: object) -> Iterator[None]:
     try:
         yield
     except (ValueError, OverflowError) as error:
-        raise InputError(_("{where}: the labels cannot be used ({cause}).", where=where, cause=str(error)[:200])) from None
+        raise InputError(
+            _("{where}: the labels cannot be used ({cause}).", where=where, cause=str(error)[:200])
+        ) from None
 
 
 def several(path: Path, choices: list[Path]) -> InputError:

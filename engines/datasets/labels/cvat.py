@@ -33,7 +33,9 @@ def _mask(element: Element, size: Size) -> Rle:
     if sum(lengths) != width * height or not (0 <= left <= size[0] - width and 0 <= top <= size[1] - height):
         raise ValueError(_("a mask is damaged, or is not of the image's size"))
     pixels = np.zeros(size[::-1], np.bool_)
-    pixels[top : top + height, left : left + width] = np.repeat(np.arange(len(lengths)) % 2, lengths).reshape(height, width)
+    pixels[top : top + height, left : left + width] = np.repeat(np.arange(len(lengths)) % 2, lengths).reshape(
+        height, width
+    )
     return masks.encode(pixels)
 
 

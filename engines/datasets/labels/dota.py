@@ -44,5 +44,7 @@ def read(path: Path, purpose: Purpose) -> Labels:
                 if is_results:
                     image, score, *corners = words
                     region = _region([*corners, file.stem.removeprefix(_RESULTS), repr(float(score))])
-                regions.setdefault(image if is_results else file.stem, []).append(region if is_results else _region(words))
+                regions.setdefault(image if is_results else file.stem, []).append(
+                    region if is_results else _region(words)
+                )
     return Labels([Picture(name, Scene(tuple(found))) for name, found in regions.items()], omits_empty=True)

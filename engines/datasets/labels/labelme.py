@@ -5,7 +5,17 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engines.datasets.labels.common import BOX_KINDS, MASK_KINDS, Labels, Picture, Purpose, Role, blaming, files_of, head_of
+from engines.datasets.labels.common import (
+    BOX_KINDS,
+    MASK_KINDS,
+    Labels,
+    Picture,
+    Purpose,
+    Role,
+    blaming,
+    files_of,
+    head_of,
+)
 from engines.files import read_structured
 from engines.i18n import _
 from engines.vision import masks

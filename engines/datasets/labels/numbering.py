@@ -33,13 +33,17 @@ def _listed(path: Path) -> dict[int, str]:
 
         try:
             names: Any = yaml.safe_load(read_text(path))["names"]
-            return {int(key): str(name) for key, name in (names.items() if isinstance(names, dict) else enumerate(names))}
+            return {
+                int(key): str(name) for key, name in (names.items() if isinstance(names, dict) else enumerate(names))
+            }
         except (yaml.YAMLError, TypeError, KeyError, ValueError, RecursionError) as error:
             raise InputError(_("{path}: the file cannot be read ({cause}).", path=path, cause=error)) from None
     if format_suffix(path) == ".json" and b'"categories"' in read_bytes(path):
         return categories(path)
     # CVAT adds a colour to each name, and labelme a class that has no number.
-    names = (re.sub(r":\d+,\d+,\d+:.*", "", name) for name in read_classes(path) if not name.startswith(("#", "__ignore__")))
+    names = (
+        re.sub(r":\d+,\d+,\d+:.*", "", name) for name in read_classes(path) if not name.startswith(("#", "__ignore__"))
+    )
     return dict(enumerate(names))
 
 
@@ -58,7 +62,9 @@ def numbering(path: Path, purpose: Purpose, *, as_the_truth: bool = False) -> di
     if chosen := chosen_numbering(purpose):
         return chosen
     of_truth = _list_near(Path(dataset.source))
-    is_shared = near == of_truth and Path(dataset.source).is_dir() and not visible(Path(dataset.source), ".xml", ".json")
+    is_shared = (
+        near == of_truth and Path(dataset.source).is_dir() and not visible(Path(dataset.source), ".xml", ".json")
+    )
     if near and (is_shared or near.parent == path.absolute() or "labels" in path.absolute().parts[-2:]):
         return _listed(near)
     if as_the_truth and of_truth:

@@ -13,7 +13,9 @@ from engines.i18n import _
 from engines.vision.shapes import Size
 
 _FOLDERS = ("images", "image", "jpegimages", "img", "imgs", "photos", "videos", "video", "图片", "图像", "视频")
-_SUFFIX = re.compile(f"(?:{'|'.join(map(re.escape, (*MEDIA_SUFFIXES['image'], *MEDIA_SUFFIXES['video'])))})$", re.IGNORECASE)
+_SUFFIX = re.compile(
+    f"(?:{'|'.join(map(re.escape, (*MEDIA_SUFFIXES['image'], *MEDIA_SUFFIXES['video'])))})$", re.IGNORECASE
+)
 _TURNED = (5, 6, 7, 8)  # EXIF orientations that swap the sides
 
 
@@ -45,7 +47,9 @@ class Photos:
         has_masks = labels.is_dir() and not visible(labels, ".txt", ".xml", ".json")
         folders = dict.fromkeys((mirror_of(home), home, *within, *named))
         self._folders = [each for each in folders if each.is_dir() and not (has_masks and each == home)]
-        self._by_stem = {file.stem: file for each in self._folders[::-1] for file in visible(each, *MEDIA_SUFFIXES[kind])}
+        self._by_stem = {
+            file.stem: file for each in self._folders[::-1] for file in visible(each, *MEDIA_SUFFIXES[kind])
+        }
         self._kind = kind
 
     def find(self, name: str, *, by_stem: bool = True) -> Path | None:
@@ -91,7 +95,9 @@ class ItemFinder:
         self._by_id = {item.id: item for item in dataset.items}
         self._by_name = _unambiguous((bare_name(file_of(item)), item) for item in dataset.items)
         self._by_stem = _unambiguous((stem_of(file_of(item)), item) for item in dataset.items)
-        self._by_number = _unambiguous((stem.lstrip("0"), item) for stem, item in self._by_stem.items() if stem.isdecimal())
+        self._by_number = _unambiguous(
+            (stem.lstrip("0"), item) for stem, item in self._by_stem.items() if stem.isdecimal()
+        )
 
     def by_name(self, name: str) -> Item | None:
         return self._by_name.get(bare_name(name)) or self._by_stem.get(stem_of(name)) or self._by_id.get(name)

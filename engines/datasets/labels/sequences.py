@@ -46,14 +46,18 @@ def read_numbers(file: Path) -> Array:
     width, above = len(first[0].split()), text.count("\n", 0, first.start())
     rows = ((number, line.partition("#")[0]) for number, line in enumerate(text.split("\n")[above:], above + 1))
     wrong = (number for number, line in rows if line.strip() and (len(line.split()) != width or not _ROW.match(line)))
-    raise InputError(_("{where}: a row needs {count} numbers.", where=at_row(file, next(wrong, above + 1)), count=width))
+    raise InputError(
+        _("{where}: a row needs {count} numbers.", where=at_row(file, next(wrong, above + 1)), count=width)
+    )
 
 
 def _files_in(folder: Path, fits: Callable[[int], bool], depth: int = 3) -> list[Path]:
     found = []
     for path in visible(folder):
         if path.is_dir():
-            found += _files_in(path, fits, depth - 1) if depth and path.name not in ("det", "img1", "rgb", "depth") else []
+            found += (
+                _files_in(path, fits, depth - 1) if depth and path.name not in ("det", "img1", "rgb", "depth") else []
+            )
         elif (width := width_of(path)) is not None and fits(width):
             found.append(path)
     return found
@@ -81,7 +85,13 @@ def found_sequences(path: Path, dataset: DataSet, fits: Callable[[int], bool]) -
     def is_output(width: int) -> bool:
         return not width or fits(width)
 
-    files = _files_in(path, is_output) if path.is_dir() else [path] if (width := width_of(path)) is not None and is_output(width) else []
+    files = (
+        _files_in(path, is_output)
+        if path.is_dir()
+        else [path]
+        if (width := width_of(path)) is not None and is_output(width)
+        else []
+    )
     files = [file for file in files if not _TRUTH.search(file.stem)] or files
     finder = ItemFinder(dataset)
     if len(dataset.items) == 1 and files:
@@ -89,7 +99,10 @@ def found_sequences(path: Path, dataset: DataSet, fits: Callable[[int], bool]) -
         if len(files) > 1:
             raise several(path, files)
         return [(dataset.items[0], files[0])]
-    pairs = [(finder.by_name(sequence_name(file)) or finder.by_name(file.parent.name) or finder.find(file, file.stem), file) for file in files]
+    pairs = [
+        (finder.by_name(sequence_name(file)) or finder.by_name(file.parent.name) or finder.find(file, file.stem), file)
+        for file in files
+    ]
     if len({item.id for item, _file in pairs}) < len(pairs):
         raise several(path, files)
     return pairs

@@ -27,7 +27,11 @@ def merit(path: Path, kind: str, role: Role) -> int:
     words = (line := first_line(path)).split()
     if not line:
         return int(role == "output")
-    if len(words) < 5 or not all(re.fullmatch(NUMBER, word) for word in words[-4:]) or (len(words) < 7 and kind not in BOX_KINDS):
+    if (
+        len(words) < 5
+        or not all(re.fullmatch(NUMBER, word) for word in words[-4:])
+        or (len(words) < 7 and kind not in BOX_KINDS)
+    ):
         return 0
     has_scores = len(words) == 6
     return 2 + has_scores if has_scores == (role == "output") else 1
@@ -114,6 +118,8 @@ def read(path: Path, purpose: Purpose) -> Labels:
                 raise
         pictures.append(Picture(file.stem, Scene(tuple(regions), size)))
     if size_of and not purpose.dataset:  # In YOLO's layout, an image with nothing in it has no label file.
-        bare = {file.stem for file in visible(mirror_of(path), *MEDIA_SUFFIXES["image"])} - {file.stem for file in entries}
+        bare = {file.stem for file in visible(mirror_of(path), *MEDIA_SUFFIXES["image"])} - {
+            file.stem for file in entries
+        }
         pictures += [Picture(name, Scene((), size_of(name))) for name in bare]
     return Labels(pictures, tuple(names.values()), omits_empty=True)

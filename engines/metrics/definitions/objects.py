@@ -47,7 +47,9 @@ def _overlap(metric_id: str, name: str) -> Metric:
     reading = N_("mean over true objects, paired one to one; a missed one is 0")
     formula = share("overlap", "overlapped")
     clause = "GB/T 45288.4 C.1.2"
-    return Metric(id=metric_id, name=name, clause=clause, needs="overlap", formula=formula, reading=reading, totals=_MATCHES)
+    return Metric(
+        id=metric_id, name=name, clause=clause, needs="overlap", formula=formula, reading=reading, totals=_MATCHES
+    )
 
 
 METRICS = (

@@ -77,7 +77,15 @@ METRICS = (
         higher_is_better=False,
         reading=N_("FN / (FN + TP)"),
     ),
-    Metric(id="auroc", name=N_("AUROC"), clause="ISO/IEC TS 4213", needs="score", shown_if="scored", reweigh=_auroc, covered="scored"),
+    Metric(
+        id="auroc",
+        name=N_("AUROC"),
+        clause="ISO/IEC TS 4213",
+        needs="score",
+        shown_if="scored",
+        reweigh=_auroc,
+        covered="scored",
+    ),
     Metric(
         id="response_time",
         name=N_("Response time (s)"),
@@ -107,7 +115,9 @@ METRICS = (
         is_ratio=False,
         higher_is_better=False,
         reading=N_("in the references' unit"),
-        caution=N_("True values of 0, which have no percentage error and count only in the absolute error: {true_zeros}."),
+        caution=N_(
+            "True values of 0, which have no percentage error and count only in the absolute error: {true_zeros}."
+        ),
     ),
     Metric(
         id="ate",
