@@ -50,7 +50,7 @@ def cider_by_item(groups: Sequence[Sequence[str]]) -> Array:
         output_weights = np.where(is_reference[text[first]], 0, weights[first])
         common = np.bincount(text, np.minimum(output_weights, weights) * weights, len(texts))
         norms = np.sqrt(np.bincount(text, weights**2, len(texts)))
-        similarity += np.nan_to_num(ratio(common, norms * norms[output_of]))
+        similarity += np.nan_to_num(ratio(common.astype(np.float64), norms * norms[output_of]))
     pairs = np.maximum(lengths - 1, 0)  # The COCO tools measure length in pairs of words.
     similarity *= is_reference * np.exp(-((pairs - pairs[output_of]) ** 2) / (2 * _SIGMA**2))
     scores: Array = _SCALE / _ORDER * np.bincount(item_of, similarity) / (sizes - 1)

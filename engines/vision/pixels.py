@@ -57,7 +57,7 @@ def compare_pixels(found: Sequence[Region] | None, true: Sequence[Region], size:
     for canvas, layers in ((truth, true_layers), (output, found_layers)):
         for ends, number in layers:
             canvas.paint(ends, number)
-    truth.fill_background(~truth.has.any(axis=0))
+    truth.fill_background(np.logical_not(truth.has.any(axis=0)))
     if found is not None and (background or truth.has[_BACKGROUND].any()):
         output.fill_background(output.top == 0)
     lengths, names = np.diff(edges) * (truth.top > 0), list(numbers)  # Ignored pixels have no length.

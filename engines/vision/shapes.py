@@ -109,6 +109,11 @@ def as_value(shape: object) -> Any:
     return msgspec.to_builtins(shape)
 
 
+def as_size(width: float, height: float) -> Size:
+    size: Size = msgspec.convert((int(width), int(height)), Size)
+    return size
+
+
 def as_shape(value: Any, shape: type[T]) -> T:
     """Raises msgspec.ValidationError for a value of another form."""
     return msgspec.convert(value, shape)

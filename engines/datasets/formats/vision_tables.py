@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from engines.datasets.items import DataSet, Item, Media, as_text
 from engines.datasets.labels.common import MASK_KINDS, Purpose, blaming
+from engines.datasets.layout import Layout, with_settings
 from engines.datasets.media import find_media_file, media_kind_of
-from engines.datasets.table_items import chosen_columns, items_of_table
+from engines.datasets.table_items import dataset_of_table
 from engines.datasets.tables import TABLE_SUFFIXES, read_table
 from engines.errors import InputError
 from engines.files import format_suffix
@@ -90,7 +91,7 @@ def _from_files(
     return [as_value(completed(scene, kind)) for scene in scenes], classes
 
 
-def _with_shapes(dataset: DataSet, task: Task, settings: Settings) -> DataSet:
+def _shaped(dataset: DataSet, task: Task, settings: Settings) -> DataSet:
     kind, classes = task.answers[-1], dataset.classes
     files = {
         item.id: file
@@ -122,12 +123,17 @@ def _with_true_image(item: Item, dataset: DataSet) -> Item:
     )
 
 
+def with_shapes(dataset: DataSet, task: Task, settings: Settings) -> DataSet:
+    """A table's items, with their references in the form that the task's kinds of answer take."""
+    if any(kind in SHAPES for kind in task.answers):
+        return _shaped(dataset, task, settings)
+    if "likeness" in task.answers:
+        return replace(dataset, items=tuple(_with_true_image(item, dataset) for item in dataset.items))
+    return dataset
+
+
 def read_dataset(path: Path, task: Task, settings: Settings) -> DataSet | None:
-    has_shapes = any(kind in SHAPES for kind in task.answers)
-    if path.is_dir() or format_suffix(path) not in TABLE_SUFFIXES or not (has_shapes or task.output == "image"):
+    if path.is_dir() or format_suffix(path) not in TABLE_SUFFIXES or not {*SHAPES, "likeness"} & {*task.answers}:
         return None
-    table = read_table(path, list(chosen_columns(settings).values()))
-    dataset = DataSet(str(path), tuple(items_of_table(table, task, settings)))
-    if has_shapes:
-        return _with_shapes(dataset, task, settings)
-    return replace(dataset, items=tuple(_with_true_image(item, dataset) for item in dataset.items))
+    layout = with_settings(Layout(), settings)
+    return with_shapes(dataset_of_table(read_table(path, [*layout.columns.values()]), task, layout), task, settings)

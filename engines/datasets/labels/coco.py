@@ -12,7 +12,7 @@ from engines.errors import InputError
 from engines.files import format_suffix, read_bytes, read_structured
 from engines.i18n import _
 from engines.vision.reading import box_from, corners_of, mask_from
-from engines.vision.shapes import Coordinate, Length, Region, Scene, Size, as_shape
+from engines.vision.shapes import Coordinate, Length, Region, Scene, Size, as_shape, as_size
 
 _FIELDS = {"keypoints": b'"keypoints"', "caption": b'"caption"'} | dict.fromkeys(MASK_KINDS, b'"segmentation"')
 
@@ -146,7 +146,7 @@ def read(path: Path, purpose: Purpose) -> Labels:
                 name, size = image.file_name, (image.width, image.height) if image.width else None
             else:
                 raise ValueError(_("it is not among the file's images"))
-            size = as_shape(size, Size) if size else None
+            size = as_size(*size) if size else None
             regions = (_region(entry, name_of(entry.category_id, names), purpose.kind, size) for entry in listed)
             pictures.append(Picture(name, Scene(tuple(regions), size), number))
     return Labels(pictures, tuple(names.values()), omits_empty=not images)

@@ -14,7 +14,7 @@ from engines.datasets.media import check_pixel_count
 from engines.i18n import _
 from engines.vision import masks
 from engines.vision.reading import box_from, corners_of, outlined
-from engines.vision.shapes import Region, Rle, Scene, Size, as_shape
+from engines.vision.shapes import Region, Rle, Scene, Size, as_size
 
 
 def merit(path: Path, kind: str, role: Role) -> int:
@@ -58,8 +58,7 @@ def _shapes(parent: Element) -> list[Element]:
 
 
 def _size(element: Element) -> Size:
-    size: Size = as_shape([int(side) for side in numbers_of(element, "width", "height")], Size)
-    return size
+    return as_size(*numbers_of(element, "width", "height"))
 
 
 def _video(path: Path, root: Element, kind: str) -> Picture:

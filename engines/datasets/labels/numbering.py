@@ -29,7 +29,7 @@ def _listed(path: Path) -> dict[int, str]:
     from engines.datasets.loading import read_classes
 
     if format_suffix(path) in (".yaml", ".yml"):
-        import yaml
+        import yaml  # type: ignore[import-untyped, unused-ignore]
 
         try:
             names: Any = yaml.safe_load(read_text(path))["names"]

@@ -15,7 +15,7 @@ from engines.datasets.media import MEDIA_SUFFIXES
 from engines.datasets.tables import read_table
 from engines.errors import InputError
 from engines.i18n import _
-from engines.vision.shapes import Size, as_shape
+from engines.vision.shapes import Size, as_size
 
 Lookup = Callable[[str], Size | None]
 
@@ -29,7 +29,7 @@ def _from_table(path: Path) -> dict[str, Size | None]:
     for number, cells in table.rows:
         with blaming(at_row(path, number)):
             name, *sides = (as_text(cells.get(columns[role])) for role in ("file", "width", "height"))
-            sizes[stem_of(name)] = as_shape([int(float(side)) for side in sides], Size)
+            sizes[stem_of(name)] = as_size(*map(float, sides))
     return sizes
 
 
