@@ -1,23 +1,126 @@
-"""A first signing identity, for a lab that has no certificate authority."""
+"""The lab's root and its signatories. Keys stay in their owners' files and tokens, never in the workspace."""
 
+import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
+from app.record.workspace import Workspace
+from app.reports.records import LabRoot, Signatory
+from app.work.worker import Worker
 from engines.errors import InputError
-from engines.files import write_atomically
+from engines.files import read_bytes, write_atomically
 from engines.i18n import _
-from engines.reporting.identities import create_identity
+from engines.reporting.identities import Identity, Person, create_identity, read_authority, unlock_identity
+from engines.reporting.tokens import Token
+
+if TYPE_CHECKING:
+    from engines.reporting.signing import Key
 
 MIN_PASSWORD_LENGTH = 8
 
 
-def create_lab_identity(folder: Path, lab: str, person: str, password: str) -> tuple[Path, Path]:
-    """Writes the person's PKCS#12 file and the root certificate that verifiers trust, and returns their paths."""
+def lab_root(workspace: Workspace) -> LabRoot | None:
+    stored = workspace.latest(LabRoot)
+    return stored.value if stored else None
+
+
+def signatories(workspace: Workspace) -> list[Signatory]:
+    latest = {stored.value.person.key: stored.value for stored in workspace.all(Signatory)}
+    return [signatory for signatory in latest.values() if not signatory.is_retired]
+
+
+def find_signatory(workspace: Workspace, name: str) -> Signatory:
+    """Their newest key."""
+    for signatory in reversed(signatories(workspace)):
+        if signatory.person.name.casefold() == name.strip().casefold():
+            return signatory
+    raise InputError(_("“{name}” is not one of the lab's signatories.", name=name))
+
+
+def _check_new_files(workspace: Workspace, password: str, *files: Path) -> None:
     if len(password) < MIN_PASSWORD_LENGTH:
         raise InputError(_("The password needs at least {count} characters.", count=MIN_PASSWORD_LENGTH))
-    identity_file, root_file = folder / "identity.p12", folder / "root.pem"
-    if existing := next((path for path in (identity_file, root_file) if path.exists()), None):
+    if files[0].resolve().is_relative_to(workspace.folder.resolve()):
+        raise InputError(_("Keep keys outside the workspace, which gets copied and handed over."))
+    if existing := next((path for path in files if path.exists()), None):
         raise InputError(_("{path} exists already. Choose another folder.", path=existing))
-    root = create_identity(lab)
-    write_atomically(identity_file, create_identity(person, root).locked(password), private=True)
-    write_atomically(root_file, root.certificate_pem())
-    return identity_file, root_file
+
+
+def _add(workspace: Workspace, record: LabRoot | Signatory) -> None:
+    with workspace.change(f"set {record.KIND}") as change:
+        change.add(record)
+
+
+def create_root(workspace: Workspace, worker: Worker, folder: Path, name: str, password: str) -> tuple[Path, Path]:
+    """Returns the root's key file, and the certificate that verifiers trust."""
+    key_file, certificate_file = folder.absolute() / "root.p12", folder.absolute() / "root.pem"
+    _check_new_files(workspace, password, key_file, certificate_file)
+    root = worker.call(create_identity, name.strip())
+    write_atomically(key_file, root.locked(password), private=True)
+    write_atomically(certificate_file, root.certificate_pem())
+    _add(workspace, LabRoot(name=root.name, pem=root.certificate_pem().decode(), file=str(key_file)))
+    return key_file, certificate_file
+
+
+def import_root(workspace: Workspace, path: Path, password: str = "") -> LabRoot:
+    """A PKCS#12 file, which can then issue identities, or just a certificate."""
+    has_key = path.suffix.lower() in (".p12", ".pfx")
+    name, pem = read_authority(unlock_identity(path, password).certificate_pem() if has_key else read_bytes(path), path)
+    root = LabRoot(name=name, pem=pem, file=str(path.absolute()) if has_key else "")
+    _add(workspace, root)
+    return root
+
+
+def create_person(
+    workspace: Workspace, worker: Worker, folder: Path, name: str, password: str, root: Identity
+) -> Signatory:
+    name = " ".join(name.split())
+    file = folder.absolute() / (re.sub(r"[^\w-]+", "_", name) + ".p12")
+    _check_new_files(workspace, password, file)
+    if not root.person.is_authority:
+        raise InputError(_("“{name}” is a person's certificate, not a root.", name=root.name))
+    identity = worker.call(create_identity, name, root)
+    write_atomically(file, identity.locked(password), private=True)
+    signatory = Signatory(person=identity.person, file=str(file))
+    _add(workspace, signatory)
+    return signatory
+
+
+def _holder(key: "Key") -> Person:
+    from engines.reporting.signing import holder_of
+
+    return holder_of(key)
+
+
+def holder(worker: Worker, key: "Key") -> Person:
+    """A token's library is the vendor's code, so it runs in the worker."""
+    return key.person if isinstance(key, Identity) else worker.call(_holder, key)
+
+
+def unlock(file: Path, secret: str, *, is_token: bool = False, token: str = "", key_label: str = "") -> "Key":
+    return Token(file.absolute(), token, key_label, secret) if is_token else unlock_identity(file, secret)
+
+
+def key_of(signatory: Signatory, secret: str, file: Path | None = None) -> "Key":
+    """`file` is for a key that has moved, as one on a USB stick does."""
+    path = file or Path(signatory.file)
+    return unlock(path, secret, is_token=signatory.is_token, token=signatory.token, key_label=signatory.key_label)
+
+
+def enrol(workspace: Workspace, worker: Worker, file: Path, key: "Key") -> Signatory:
+    """Takes in an identity that was made elsewhere. Its holder has shown that they can open it."""
+    person = holder(worker, key)
+    if person.is_authority:
+        raise InputError(_("“{name}” is a root. People sign with identities of their own.", name=person.name))
+    signatory = Signatory(person=person, file=str(file.absolute()))
+    if isinstance(key, Token):
+        signatory = replace(signatory, is_token=True, token=key.label, key_label=key.key)
+    _add(workspace, signatory)
+    return signatory
+
+
+def retire(workspace: Workspace, signatory: Signatory) -> None:
+    """What they have signed stays valid."""
+    _add(workspace, replace(signatory, is_retired=True))

@@ -1,112 +1,194 @@
-"""Issuing a signed report on finished tests."""
+"""Prepare, review, approve: three people sign one and the same file, and the last signature issues it."""
 
-from collections.abc import Sequence
-from datetime import UTC, datetime
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING
 
+import msgspec
 from filelock import FileLock
 
-from app.record.records import Record, Stored
+from app.commissions.operators import require_role
+from app.commissions.records import Role
+from app.record.clock import signing_time
+from app.record.verification import require_sound_chain
 from app.record.workspace import Workspace
-from app.testing.outcomes import Standing, standing_of
-from app.testing.records import Launch, Test
+from app.reports import rendering
+from app.reports.composing import compose
+from app.reports.identities import holder, signatories
+from app.reports.lab import SAMPLE_PREFIX, lab_of
+from app.reports.records import Basis, Draft, Request, Returned, SealedCopy, Signing
+from app.reports.register import STATUS_NAMES, Entry, entries, find_entry, free_number, issued_entry
+from app.reports.subject import gather
+from app.validation.checking import validation_for_this_build
 from app.work.worker import Worker
-from engines.discovery import modules_of
 from engines.errors import InputError
-from engines.files import write_atomically
-from engines.i18n import Language, _, using_language
-from engines.reporting.blocks import Block
-from engines.reporting.content import ReportContent, TestSection
-from engines.reporting.identities import Identity
+from engines.files import read_bytes, write_atomically
+from engines.i18n import _
+from engines.reporting.content import STEP_FIELDS, STEP_LABELS, Document, Step
+from engines.reporting.identities import Person
+
+if TYPE_CHECKING:
+    from engines.reporting.signing import Key
+
+ROLES: dict[Step, Role] = {"prepare": "tester", "review": "reviewer", "approve": "approver"}
 
 
-class Report(Record, frozen=True, kw_only=True):
-    KIND: ClassVar[str] = "report"
-    number: str
-    tests: tuple[int, ...]
-    sha256: str  # of the signed file, which is kept as evidence
-    signer: str
-    is_sample: bool
+@contextmanager
+def _register_held(workspace: Workspace) -> Iterator[None]:
+    (workspace.folder / "locks").mkdir(exist_ok=True)
+    with FileLock(workspace.folder / "locks" / "reports"):
+        yield
 
 
-def _section(workspace: Workspace, standing: Standing) -> TestSection:
-    test = standing.test.value
-    if not (standing.outcome and standing.result and standing.result.complete):
-        raise InputError(_("Test {number} is not complete, so it cannot be reported.", number=test.number))
-    launches = workspace.all(Launch, standing.test.id)
-    return TestSection(
-        number=test.number,
-        model=test.model,
-        method=test.method,
-        result=standing.result,
-        data_name=standing.data.name,
-        data_sha256=standing.data.sha256,
-        pool_size=standing.data.size,
-        is_synthetic=standing.data.is_synthetic,
-        seed=test.seed,
-        operator=", ".join(dict.fromkeys(launch.operator for launch in launches)),
-        started=launches[0].time,
-        ended=standing.outcome.time,
-        environments=tuple(launch.value.environment for launch in launches),
+def authorised(workspace: Workspace, person: Person, step: Step, time: datetime, *, is_sample: bool) -> Person:
+    if not person.is_valid_at(time):
+        raise InputError(_("The certificate of {name} is not valid today.", name=person.name))
+    if not is_sample:
+        if person.key not in {signatory.person.key for signatory in signatories(workspace)}:
+            raise InputError(_("“{name}” is not one of the lab's signatories.", name=person.name))
+        require_role(workspace, ROLES[step], person.name)
+    return person
+
+
+def _digest(workspace: Workspace, document: Document) -> str:
+    return hashlib.sha256(msgspec.json.encode([document, lab_of(workspace).seal])).hexdigest()
+
+
+def void_because(workspace: Workspace, draft: Draft) -> str:
+    """Why the signatures so far no longer count; empty if the record still says what was signed."""
+    try:
+        is_same = _digest(workspace, compose(gather(workspace, draft.request, draft.basis))) == draft.content
+    except InputError as error:
+        return str(error)
+    return "" if is_same else _("Its content or evidence has changed since it was prepared. Prepare it again.")
+
+
+def _require_unchanged(workspace: Workspace, entry: Entry) -> None:
+    if cause := void_because(workspace, entry.draft.value):
+        raise InputError(_("The signatures on {number} are void. {cause}", number=entry.number, cause=cause))
+
+
+def _basis(workspace: Workspace, number: str, validation: int | None) -> Basis:
+    length, head = workspace.chain_head()
+    return Basis(number=number, operator=workspace.operator, chain_length=length, chain_head=head, validation=validation)
+
+
+def preview(workspace: Workspace, worker: Worker, request: Request) -> bytes:
+    """Watermarked, with no number and no signature. Nothing is recorded."""
+    document = compose(gather(workspace, request, _basis(workspace, "—", None)))
+    return worker.call(rendering.as_draft, worker.call(rendering.render, document))
+
+
+def _is_same_matter(one: Request, other: Request) -> bool:
+    return (one.kind, one.original, set(one.tests), one.languages) == (
+        other.kind,
+        other.original,
+        set(other.tests),
+        other.languages,
     )
 
 
-def _chapters(workspace: Workspace, standings: list[Standing], language: Language) -> list[Block]:
-    modules = sorted(modules_of("app.reports.chapters"), key=lambda module: module.ORDER)
-    with using_language(language):
-        return [block for module in modules for block in module.blocks(workspace, standings)]
-
-
-def _render_and_sign(content: ReportContent, identity: Identity) -> bytes:
-    from engines.reporting.document import render
-    from engines.reporting.signing import sign
-
-    return sign(render(content), identity)
-
-
-def issue_report(
-    workspace: Workspace,
-    worker: Worker,
-    tests: Sequence[Stored[Test]],
-    identity: Identity,
-    languages: Sequence[Language],
-    *,
-    is_sample: bool = False,
-) -> Stored[Report]:
-    if not tests:
-        raise InputError(_("There is no complete test to report."))
-    (workspace.folder / "locks").mkdir(exist_ok=True)
-    with FileLock(workspace.folder / "locks" / "reports"):  # Numbers are consecutive.
-        issued = datetime.now(UTC).astimezone()
-        standings = [standing_of(workspace, test) for test in tests]
-        sections = tuple(_section(workspace, standing) for standing in standings)
-        chapters = {language: _chapters(workspace, standings, language) for language in languages}
-        chain_length, chain_head = workspace.chain_head()
-        content = ReportContent(
-            number=f"{'SAMPLE' if is_sample else 'HJ'}-{issued.year}-{len(workspace.all(Report)) + 1:04}",
-            issued=issued,
-            operator=workspace.operator,
-            signer=identity.name,
-            is_sample=is_sample,
-            languages=tuple(languages),
-            chain_length=chain_length,
-            chain_head=chain_head,
-            tests=sections,
-            chapters=chapters,
+def prepare(workspace: Workspace, worker: Worker, request: Request, key: "Key", *, validate: bool = True) -> Entry:
+    """It takes the place, and the number, of an unfinished draft of the same document."""
+    with _register_held(workspace):
+        time = signing_time(workspace)
+        person = authorised(workspace, holder(worker, key), "prepare", time, is_sample=request.is_sample)
+        require_sound_chain(workspace)
+        validation = validation_for_this_build(workspace, worker).id if validate else None
+        known = entries(workspace)
+        outdated = [entry for entry in known if entry.next_step and _is_same_matter(entry.request, request)]
+        prefix = SAMPLE_PREFIX if request.is_sample else lab_of(workspace).prefix
+        number = free_number([entry for entry in known if entry not in outdated], prefix, time.year)
+        subject = gather(workspace, request, _basis(workspace, number, validation))
+        document = compose(subject)
+        unsigned = worker.call(rendering.render, document)
+        signed = worker.call(rendering.sign, unsigned, STEP_FIELDS["prepare"], key, time, request.languages, None)
+        files = [workspace.evidence.put(each) for each in (subject.results.encoded(), subject.manifest, signed)]
+        draft = Draft(
+            request=request,
+            basis=subject.basis,
+            content=_digest(workspace, document),
+            results=files[0],
+            manifest=files[1],
+            unsigned_length=len(unsigned),
         )
-        sha256 = workspace.evidence.put(worker.call(_render_and_sign, content, identity))
-        report = Report(
-            number=content.number,
-            tests=tuple(test.id for test in tests),
-            sha256=sha256,
-            signer=identity.name,
-            is_sample=is_sample,
-        )
-        with workspace.change("issue report") as change:
+        with workspace.change("prepare report") as change:
+            change.add_evidence(files)
+            for entry in outdated:
+                change.add(Returned(reason=""), entry.draft.id)
+            change.add(Signing(step="prepare", person=person, time=time, sha256=files[2]), change.add(draft).id)
+    return find_entry(workspace, number)
+
+
+def _awaiting(workspace: Workspace, number: str, step: Step | None = None) -> Entry:
+    entry = find_entry(workspace, number)
+    if not entry.next_step or step not in (None, entry.next_step):
+        status = _(STATUS_NAMES[entry.status])
+        raise InputError(_("That cannot be done to {number}, whose status is: {status}.", number=number, status=status))
+    return entry
+
+
+def sign_off(workspace: Workspace, worker: Worker, number: str, step: Step, key: "Key", seen: str = "") -> Entry:
+    """Reviews or approves. `seen` is the digest of the file that the signer was shown, if they were shown one."""
+    with _register_held(workspace):
+        entry, time = _awaiting(workspace, number, step), signing_time(workspace)
+        if seen and seen != entry.sha256:
+            raise InputError(_("{number} has been prepared again meanwhile. Read the new draft.", number=number))
+        person = authorised(workspace, holder(worker, key), step, time, is_sample=entry.request.is_sample)
+        for earlier in entry.signings:
+            if person.is_same_as(earlier.person):
+                role = _(STEP_LABELS[earlier.step])
+                message = _("{name} has signed already ({step}). It takes three different people.", name=person.name, step=role)
+                raise InputError(message)
+            if time < earlier.time:
+                raise InputError(_("The clock reads earlier than the last signature."))
+        head = workspace.chain_head()
+        _require_unchanged(workspace, entry)
+        seal = None
+        if step == "approve":
+            require_sound_chain(workspace)
+            seal = workspace.evidence.get(picture) if (picture := lab_of(workspace).seal) else b""
+        pdf, languages = workspace.evidence.get(entry.sha256), entry.request.languages
+        sha256 = workspace.evidence.put(worker.call(rendering.sign, pdf, STEP_FIELDS[step], key, time, languages, seal))
+        with workspace.change(f"{step} report") as change:
+            if workspace.chain_head() != head:  # Someone wrote while the key was at work.
+                _require_unchanged(workspace, entry)
             change.add_evidence([sha256])
-            return change.add(report)
+            change.add(Signing(step=step, person=person, time=time, sha256=sha256), entry.draft.id)
+    return find_entry(workspace, number)
 
 
-def save_report(workspace: Workspace, report: Report, path: Path) -> None:
-    write_atomically(path, workspace.evidence.get(report.sha256))
+def send_back(workspace: Workspace, number: str, reason: str) -> Entry:
+    if not reason.strip():
+        raise InputError(_("A reason is needed."))
+    with _register_held(workspace), workspace.change("return report") as change:
+        change.add(Returned(reason=reason.strip()), _awaiting(workspace, number).draft.id)
+    return find_entry(workspace, number)
+
+
+def pdf_of(workspace: Workspace, worker: Worker, entry: Entry) -> bytes:
+    """The issued bytes. Anything less leaves the workspace only under a watermark."""
+    pdf = workspace.evidence.get(entry.sha256)
+    return pdf if entry.issued else worker.call(rendering.as_draft, pdf[: entry.draft.value.unsigned_length])
+
+
+def save_pdf(workspace: Workspace, worker: Worker, entry: Entry, path: Path) -> None:
+    write_atomically(path, pdf_of(workspace, worker, entry))
+
+
+def add_sealed_copy(workspace: Workspace, number: str, path: Path, note: str = "") -> SealedCopy:
+    """Keeps a copy that the lab's own system has sealed, in whatever format, so that the register knows it."""
+    entry, content = issued_entry(workspace, number), read_bytes(path)
+    sha256 = hashlib.sha256(content).hexdigest()
+    with _register_held(workspace):
+        for other in entries(workspace):
+            if sha256 in (other.sha256, *(copy.sha256 for copy in other.copies)):
+                raise InputError(_("{path}: the register has this file already, under {number}.", path=path, number=other.number))
+        copy = SealedCopy(name=path.name, sha256=workspace.evidence.put(content), note=note.strip())
+        with workspace.change("add sealed copy") as change:
+            change.add_evidence([sha256])
+            change.add(copy, entry.draft.id)
+    return copy

@@ -1,11 +1,18 @@
-"""What a report's chapters are made of, with no word of how it looks. All text is plain text."""
+"""What a report is made of, with no word of how it looks. All text is plain text."""
+
+from typing import Any, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from engines.evaluation.result import Figure
 
+T = TypeVar("T")
+
 
 class Heading(Struct, frozen=True, tag=True):
+    """Levels 1 and 2 are numbered and bookmarked."""
+
     text: str
     level: int = 1  # 1 opens a chapter
 
@@ -16,13 +23,18 @@ class Text(Struct, frozen=True, tag=True):
 
 
 class Facts(Struct, frozen=True, tag=True):
+    """Names and values. A fact with no value is left out."""
+
     rows: list[tuple[str, str]]
+    strong: int = -1  # the row whose value is set in bold
 
 
 class Grid(Struct, frozen=True, tag=True):
     header: list[str]
     rows: list[list[str]]
     shares: list[float]  # of the page's width
+    strong: int = -1  # the column set in bold
+    grouped: int = 0  # In this many first columns, a run of equal cells is printed once.
 
 
 class Bars(Struct, frozen=True, tag=True):
@@ -30,6 +42,53 @@ class Bars(Struct, frozen=True, tag=True):
 
     bars: list[tuple[str, Figure, str]]
     top: float | None = None  # the scale's end; None for percentages
+    limits: dict[int, float] = {}  # by the bar's position
 
 
-Block = Heading | Text | Facts | Grid | Bars
+class Title(Struct, frozen=True, tag=True):
+    """Centred, and outside the numbering."""
+
+    text: str
+    opens_page: bool = True
+
+
+class Contents(Struct, frozen=True, tag=True):
+    """The titles and chapters that follow it, with their pages."""
+
+
+class Cover(Struct, frozen=True, tag=True):
+    title: str
+    rows: list[tuple[str, str]]
+    foot: str
+    notice: str = ""
+
+
+class Signatures(Struct, frozen=True, tag=True):
+    """A box for each signature, under its label."""
+
+    labels: list[str]
+
+
+class End(Struct, frozen=True, tag=True):
+    text: str
+
+
+class PageBreak(Struct, frozen=True, tag=True):
+    pass
+
+
+Block = Heading | Text | Facts | Grid | Bars | Title | Contents | Cover | Signatures | End | PageBreak
+
+
+def side_by_side(versions: list[T], separator: str = "\n") -> T:
+    """Merges the same blocks in several languages: each text is followed by its translation."""
+    first: Any = versions[0]
+    merged: Any = first
+    if isinstance(first, str):
+        merged = separator.join(dict.fromkeys(map(str, versions)))
+    elif isinstance(first, Struct | list | tuple):
+        parts: Any = [astuple(each) if isinstance(each, Struct) else each for each in versions]
+        values = [side_by_side(list(each), separator) for each in zip(*parts, strict=True)]
+        merged = type(first)(*values) if isinstance(first, Struct) else type(first)(values)
+    result: T = merged
+    return result

@@ -1,41 +1,45 @@
-"""All that a report says, gathered from the record."""
+"""A document as the renderer takes it."""
 
-from datetime import datetime
+from typing import Literal
 
 from msgspec import Struct
 
-from engines.answers.kind import Method
-from engines.environment import Environment
-from engines.evaluation.result import Result
-from engines.i18n import Language
-from engines.models.interface import ModelIdentity
+from engines.i18n import N_, Language
 from engines.reporting.blocks import Block
 
+Step = Literal["prepare", "review", "approve"]
+STEPS: tuple[Step, ...] = ("prepare", "review", "approve")
+STEP_LABELS: dict[Step, str] = {"prepare": N_("Prepared by"), "review": N_("Reviewed by"), "approve": N_("Approved by")}
 
-class TestSection(Struct, frozen=True, kw_only=True):
-    number: int
-    model: ModelIdentity
-    method: Method
-    result: Result
-    data_name: str
-    data_sha256: str
-    pool_size: int
-    is_synthetic: bool
-    seed: int
-    operator: str
-    started: datetime
-    ended: datetime
-    environments: tuple[Environment, ...]
+# The names of the signature fields, by which a verifier knows who did what.
+STEP_FIELDS: dict[Step, str] = {"prepare": "Prepared", "review": "Reviewed", "approve": "Approved"}
+REGISTER_FIELD = "Exported"
+
+RESULTS_FILE, REGISTER_FILE = "results.json", "register.json"
 
 
-class ReportContent(Struct, frozen=True, kw_only=True):
+class Letterhead(Struct, frozen=True):
+    """Pictures are PNG."""
+
+    lab: str = ""
+    logo: bytes = b""
+    marks: tuple[bytes, ...] = ()
+
+
+class Part(Struct, frozen=True):
+    """Its headings are numbered from 1."""
+
+    blocks: list[Block]
+    bookmark: str = ""  # above its own, where a document has a part for each language
+
+
+class Document(Struct, frozen=True, kw_only=True):
     number: str
-    issued: datetime
-    operator: str
-    signer: str
-    is_sample: bool
+    title: str
     languages: tuple[Language, ...]
-    chain_length: int
-    chain_head: str
-    tests: tuple[TestSection, ...]
-    chapters: dict[Language, list[Block]]
+    letterhead: Letterhead
+    parts: list[Part]
+    attachments: dict[str, bytes]  # JSON files
+    fields: tuple[str, ...] = tuple(STEP_FIELDS.values())
+    is_sample: bool = False
+    is_one_page: bool = False

@@ -1,9 +1,12 @@
 """Signing identities: PKCS#12 files, and the lab root that vouches for them."""
 
+import hashlib
+import unicodedata
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import pkcs12
@@ -19,6 +22,26 @@ ROOT_YEARS, PERSON_YEARS = 20, 5
 MAX_NAME_BYTES = 64
 
 
+class Person(Struct, frozen=True):
+    """What a certificate says of its holder."""
+
+    name: str
+    key: str  # the SHA-256 of the public key
+    fingerprint: str  # the SHA-256 of the certificate
+    issuer: str
+    valid_from: datetime
+    valid_until: datetime
+    is_authority: bool
+
+    def is_same_as(self, other: "Person") -> bool:
+        """A second key does not make a second person, and nor does a second name."""
+        names = {"".join(unicodedata.normalize("NFKC", each.name).casefold().split()) for each in (self, other)}
+        return self.key == other.key or len(names) == 1
+
+    def is_valid_at(self, time: datetime) -> bool:
+        return self.valid_from <= time <= self.valid_until
+
+
 class Identity(Struct, frozen=True):
     """An unlocked PKCS#12 file. It lives only in memory."""
 
@@ -31,6 +54,10 @@ class Identity(Struct, frozen=True):
     def _parts(self) -> tuple[rsa.RSAPrivateKey, x509.Certificate, list[x509.Certificate]]:
         return pkcs12.load_key_and_certificates(self.pkcs12, None)  # type: ignore[return-value]
 
+    @property
+    def person(self) -> Person:
+        return person_of(self._parts()[1].public_bytes(serialization.Encoding.DER))
+
     def certificate_pem(self) -> bytes:
         return self._parts()[1].public_bytes(serialization.Encoding.PEM)
 
@@ -39,16 +66,36 @@ class Identity(Struct, frozen=True):
         return pkcs12.serialize_key_and_certificates(None, *self._parts(), encryption)
 
 
+def _plain(name: x509.Name) -> str:
+    common = name.get_attributes_for_oid(NameOID.COMMON_NAME)
+    return str(common[0].value) if common else name.rfc4514_string()
+
+
 def common_name(certificate: x509.Certificate) -> str:
-    names = certificate.subject.get_attributes_for_oid(NameOID.COMMON_NAME)
-    return str(names[0].value) if names else certificate.subject.rfc4514_string()
+    return _plain(certificate.subject)
 
 
-def create_identity(name: str, root: Identity | None = None) -> Identity:
+def person_of(der: bytes) -> Person:
+    certificate = x509.load_der_x509_certificate(der)
+    key = certificate.public_key().public_bytes(
+        serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo
+    )
+    return Person(
+        common_name(certificate),
+        hashlib.sha256(key).hexdigest(),
+        hashlib.sha256(der).hexdigest(),
+        _plain(certificate.issuer),
+        certificate.not_valid_before_utc,
+        certificate.not_valid_after_utc,
+        any(isinstance(each.value, x509.BasicConstraints) and each.value.ca for each in certificate.extensions),
+    )
+
+
+def create_identity(name: str, root: Identity | None = None, bits: int = KEY_BITS) -> Identity:
     """A person's identity issued by `root` or, with no root, a new root."""
     if not 0 < len(name.encode()) <= MAX_NAME_BYTES:
         raise InputError(_("A name in a certificate needs 1 to 64 letters, or up to 21 Chinese characters."))
-    key = rsa.generate_private_key(65537, KEY_BITS)
+    key = rsa.generate_private_key(65537, bits)
     subject = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, name)])
     issuer_key, issuer, _chain = root._parts() if root else (key, None, [])
     is_root, now = root is None, datetime.now(UTC)
@@ -76,6 +123,8 @@ def create_identity(name: str, root: Identity | None = None) -> Identity:
 def unlock_identity(path: Path, password: str) -> Identity:
     try:
         key, certificate, chain = pkcs12.load_key_and_certificates(read_bytes(path), password.encode() or None)
+    except UnsupportedAlgorithm:
+        raise InputError(_("{path}: only RSA and NIST elliptic-curve keys can sign, not SM2.", path=path)) from None
     except ValueError:
         raise InputError(_("{path}: the password is wrong, or this is not a PKCS#12 file.", path=path)) from None
     if key is None or certificate is None:
@@ -84,3 +133,16 @@ def unlock_identity(path: Path, password: str) -> Identity:
         raise InputError(_("{path}: the certificate is not valid today.", path=path))
     unlocked = pkcs12.serialize_key_and_certificates(None, key, certificate, chain, serialization.NoEncryption())  # type: ignore[arg-type]
     return Identity(common_name(certificate), unlocked)
+
+
+def read_authority(content: bytes, path: Path) -> tuple[str, str]:
+    """The name and the PEM text of a root certificate."""
+    load = x509.load_pem_x509_certificate if b"-----BEGIN" in content else x509.load_der_x509_certificate
+    try:
+        certificate = load(content)
+        person = person_of(certificate.public_bytes(serialization.Encoding.DER))
+    except (ValueError, UnsupportedAlgorithm):
+        raise InputError(_("{path}: this is not a certificate.", path=path)) from None
+    if not person.is_authority:
+        raise InputError(_("“{name}” is a person's certificate, not a root.", name=person.name))
+    return person.name, certificate.public_bytes(serialization.Encoding.PEM).decode()

@@ -1,38 +1,50 @@
-"""Checking a signed report, offline."""
+"""Checking a signed document, offline."""
 
+import hashlib
 import io
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 from asn1crypto import cms
-from cryptography import x509
+from msgspec import Struct
 from pyhanko.keys import load_certs_from_pemder_data
 from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.sign.validation import validate_pdf_signature
-from pyhanko.sign.validation.status import SignatureCoverageLevel
 from pyhanko_certvalidator import ValidationContext
 
 from engines.errors import InputError
 from engines.files import read_bytes
-from engines.findings import Finding
+from engines.findings import Finding, either
 from engines.i18n import _
+from engines.reporting.content import REGISTER_FIELD, STEP_FIELDS, STEP_LABELS
+from engines.reporting.identities import Person, person_of
+from engines.reporting.signing import digest_of_certificates
+from engines.reporting.times import moment
 
 for _library in ("pyhanko", "pyhanko_certvalidator"):  # They log a traceback for each negative finding.
     logging.getLogger(_library).setLevel(logging.CRITICAL)
+
+
+class Checked(Struct, frozen=True):
+    findings: list[Finding]
+    sha256: str  # of the file as far as it was signed
+    attachments: dict[str, bytes] = {}  # as they were signed; none if the signed bytes have changed
 
 
 def _read_roots(paths: Sequence[Path]) -> list[Any]:
     roots = []
     for path in paths:
         try:
-            found = list(load_certs_from_pemder_data(read_bytes(path)))
-            roots += [root for root in found if root.native]
+            found = [root for root in load_certs_from_pemder_data(read_bytes(path)) if root.native]
         except (ValueError, TypeError):
             found = []
         if not found:
             raise InputError(_("{path}: this is not a certificate.", path=path))
+        roots += found
     return roots
 
 
@@ -41,22 +53,11 @@ def _is_envelope_untouched(pdf: bytes, signature: Any) -> bool:
     _start, gap_start, gap_end, _length = signature.sig_object["/ByteRange"]
     content = cms.ContentInfo.load(signature.pkcs7_content)
     signed, signer = content["content"], signature.signer_info
+    certificates = [each.dump() for each in signed["certificates"]]
     spelled = f"<{content.dump(force=True).hex().upper().ljust(gap_end - gap_start - 2, '0')}>"
-    certificates = [x509.load_der_x509_certificate(each.dump()) for each in signed["certificates"]]
-    for certificate in certificates:
-        issuers = [other for other in certificates if other.subject == certificate.issuer]
-        if issuers:
-            certificate.verify_directly_issued_by(issuers[0])
-    issued = {certificate.issuer for certificate in certificates}
-    unrelated = [
-        each
-        for each in certificates
-        if each.subject not in issued and each.serial_number != signature.signer_cert.serial_number
-    ]
     return bool(
         pdf[gap_start:gap_end] == spelled.encode()
-        and not unrelated
-        and sum(each.issuer not in {other.subject for other in certificates} for each in certificates) <= 1
+        and signature.sig_object["/Prop_Build"]["/App"]["/REx"] == digest_of_certificates(certificates)
         and (content["content_type"].native, signed["version"].native, signer["version"].native)
         == ("signed_data", "v1", "v1")
         and [each.dump() for each in signed["digest_algorithms"]] == [signer["digest_algorithm"].dump()]
@@ -66,47 +67,116 @@ def _is_envelope_untouched(pdf: bytes, signature: Any) -> bool:
     )
 
 
-def _findings(pdf: bytes, roots: list[Any]) -> list[Finding]:
-    signatures = PdfFileReader(io.BytesIO(pdf)).embedded_regular_signatures
+def _attachments(reader: PdfFileReader) -> dict[str, bytes]:
+    names = reader.root["/Names"]["/EmbeddedFiles"]["/Names"] if "/Names" in reader.root else []
+    return {str(names[place]): names[place + 1]["/EF"]["/F"].data for place in range(0, len(names), 2)}
+
+
+def _page_contents(reader: PdfFileReader) -> list[Any]:
+    pages = [page.get_object() for page in reader.root["/Pages"]["/Kids"]]
+    streams = [page["/Contents"] if isinstance(page["/Contents"], list) else [page["/Contents"]] for page in pages]
+    return [
+        ([each.get_object().data for each in its_streams], len(page["/Annots"]) if "/Annots" in page else 0)
+        for page, its_streams in zip(pages, streams, strict=True)
+    ]
+
+
+def _what_was_added(signed: PdfFileReader, now: PdfFileReader) -> str:
+    parts = [_("Something was added after signing.")]
+    try:
+        before, after = _page_contents(signed), _page_contents(now)
+        pages = [str(page) for page in range(1, max(len(before), len(after)) + 1) if before[page - 1 : page] != after[page - 1 : page]]
+        parts += [_("Pages that were edited: {pages}.", pages=", ".join(pages))] * bool(pages)
+        files = sorted({name for name, _content in _attachments(signed).items() ^ _attachments(now).items()})
+        parts += [_("Attachments that were swapped: {names}.", names=", ".join(files))] * bool(files)
+    except Exception:  # What was added need not be well formed.
+        pass
+    return " ".join(parts)
+
+
+def _sign_off(signers: dict[str, Person], times: list[datetime], expected: list[str]) -> Finding:
+    if list(signers) != expected:
+        missing = [_(STEP_LABELS[step]) for step, field in STEP_FIELDS.items() if field not in signers]
+        if missing and len(expected) > 1:
+            return Finding("signatures", False, _("Signatures are missing: {steps}.", steps=", ".join(missing)))
+        return Finding("signatures", False, _("The signatures are not those that this kind of document must have."))
+    if any(one.is_same_as(other) for one, other in combinations(signers.values(), 2)):
+        return Finding("signatures", False, _("One person has signed more than once."))
+    if times != sorted(times):
+        return Finding("signatures", False, _("A later signature states an earlier time: a clock was set backwards."))
+    if len(expected) == 1:
+        return Finding("signatures", True, _("This is a signed export of a register."))
+    return Finding("signatures", True, _("Three different people prepared, reviewed and approved it."))
+
+
+def _signer_findings(person: Person, time: datetime, is_trusted: bool, has_roots: bool) -> Iterator[Finding]:
+    if is_trusted:
+        yield Finding("trusted", True, _("The signer, {name}, is trusted.", name=person.name))
+    elif has_roots:
+        message = _("The signer, {name}, is not trusted: the given root does not vouch for them.", name=person.name)
+        yield Finding("trusted", False, message)
+    else:
+        message = _("The signer, {name}, is not trusted: no root certificate was given.", name=person.name)
+        yield Finding("trusted", False, message)
+    facts = {"name": person.name, "time": moment(time), "start": person.valid_from.date(), "end": person.valid_until.date()}
+    valid = _("The certificate of {name} ({start} to {end}) was valid at the stated time of signing, {time}.", **facts)
+    if person.valid_until < datetime.now(UTC):
+        valid = f"{valid} {_('It has expired since.')}"
+    invalid = _("The certificate of {name} ({start} to {end}) was not valid at the stated time, {time}.", **facts)
+    yield either("certificate", person.is_valid_at(time), valid, invalid)
+
+
+def _changed(pdf: bytes) -> Checked:
+    return Checked([Finding("intact", False, _("The file has been changed."))], hashlib.sha256(pdf).hexdigest())
+
+
+def _check(pdf: bytes, roots: list[Any]) -> Checked:
+    reader = PdfFileReader(io.BytesIO(pdf))
+    signatures = reader.embedded_regular_signatures
     if not signatures:
-        return [Finding("signed", False, _("The file is not signed."))]
-    statuses = [
+        return Checked([Finding("signed", False, _("The file is not signed."))], hashlib.sha256(pdf).hexdigest())
+    # Later signatures cover the envelopes of earlier ones. One that another program added is itself an addition.
+    ours = [each for each in signatures if each.field_name in (*STEP_FIELDS.values(), REGISTER_FIELD)] or signatures
+    if "/Prop_Build" in ours[-1].sig_object and not _is_envelope_untouched(pdf, ours[-1]):
+        return _changed(pdf)
+    statuses = []
+    for signature in reversed(ours):  # The last covers the most, so a change is found soonest there.
         # An empty list, unlike None, keeps the operating system's roots out.
-        validate_pdf_signature(
-            each, ValidationContext(roots, moment=each.self_reported_timestamp, allow_fetching=False)
-        )
-        for each in signatures
+        context = ValidationContext(roots, moment=signature.self_reported_timestamp, allow_fetching=False)
+        statuses.append(validate_pdf_signature(signature, context))
+        if not (statuses[-1].intact and statuses[-1].valid):
+            return _changed(pdf)
+    statuses.reverse()
+    _start, _gap_start, gap_end, length = ours[-1].sig_object["/ByteRange"]
+    signed = pdf[: gap_end + length]
+    as_signed = reader if signed == pdf else PdfFileReader(io.BytesIO(signed))
+    if signed != pdf:
+        final = Finding("final", False, _what_was_added(as_signed, reader))
+    else:
+        is_final = statuses[-1].coverage.name == "ENTIRE_FILE" and all(each.docmdp_ok for each in statuses)
+        final = either("final", is_final, _("Nothing was added after signing."), _("It was edited between signatures."))
+    people = {each.field_name: person_of(each.signer_cert.dump()) for each in ours}
+    times = [each.self_reported_timestamp for each in ours]
+    expected = [REGISTER_FIELD] if REGISTER_FIELD in people else list(STEP_FIELDS.values())
+    of_signers = [
+        finding
+        for person, time, status in zip(people.values(), times, statuses, strict=True)
+        for finding in _signer_findings(person, time, status.trusted, bool(roots))
     ]
-    is_intact = all(status.intact and status.valid for status in statuses)
-    is_intact = is_intact and all(_is_envelope_untouched(pdf, signature) for signature in signatures)
-    is_final = statuses[-1].coverage == SignatureCoverageLevel.ENTIRE_FILE and all(each.docmdp_ok for each in statuses)
     findings = [
-        Finding(
-            "intact", is_intact, _("The signed bytes are intact.") if is_intact else _("The file has been changed.")
-        ),
-        Finding(
-            "final",
-            is_final,
-            _("Nothing was added after signing.") if is_final else _("Something was added after signing."),
-        ),
+        Finding("intact", True, _("The signed bytes are intact.")),
+        final,
+        _sign_off(people, times, expected),
+        *sorted(of_signers, key=lambda finding: finding.check != "trusted"),
     ]
-    for status in statuses if is_intact else []:
-        name = status.signing_cert.subject.native.get("common_name", status.signing_cert.subject.human_friendly)
-        if status.trusted:
-            message = _("The signer, {name}, is trusted.", name=name)
-        elif roots:
-            message = _("The signer, {name}, is not trusted: the given root does not vouch for them.", name=name)
-        else:
-            message = _("The signer, {name}, is not trusted: no root certificate was given.", name=name)
-        findings.append(Finding("trusted", status.trusted, message))
-    return findings
+    return Checked(findings, hashlib.sha256(signed).hexdigest(), _attachments(as_signed))
 
 
-def verify_report(path: Path, trusted_roots: Sequence[Path]) -> list[Finding]:
+def check_document(path: Path, trusted_roots: Sequence[Path]) -> Checked:
     pdf, roots = read_bytes(path), _read_roots(trusted_roots)
     if b"%PDF" not in pdf[:1024] and b"%%EOF" not in pdf[-1024:]:
         raise InputError(_("{path}: this is neither a PDF nor a workspace.", path=path))
     try:
-        return _findings(pdf, roots)
+        return _check(pdf, roots)
     except Exception:  # A changed byte can break the parser anywhere.
-        return [Finding("intact", False, _("The file has been changed."))]
+        return _changed(pdf)

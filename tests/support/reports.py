@@ -13,5 +13,5 @@ def pdf_text(path):
 def report_text(workspace, worker, tests, language="en"):
     """Issues report.pdf beside the workspace, on a list of Stored[Test], and returns its text."""
     report = workspace.folder.parent / "report.pdf"
-    issue_sample(workspace, worker, tests, report, report.with_name("root.pem"), [language])
+    issue_sample(workspace, worker, tests, report, report.with_name("root.pem"), [language], validate=False)
     return pdf_text(report)

@@ -1,0 +1,38 @@
+"""The work on PDFs, as functions for a worker. Only the worker imports the PDF libraries."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from engines.i18n import Language, _, using_language
+from engines.reporting.content import Document
+
+if TYPE_CHECKING:
+    from engines.reporting.signing import Key
+
+WATERMARK = "草稿 DRAFT"
+
+
+def render(document: Document) -> bytes:
+    from engines.reporting import document as documents
+
+    return documents.render(document)
+
+
+def as_draft(unsigned: bytes) -> bytes:
+    from engines.reporting.archival import watermarked
+
+    return watermarked(unsigned, WATERMARK)
+
+
+def sign(
+    pdf: bytes, field: str, key: "Key", time: datetime, languages: tuple[Language, ...], seal: bytes | None
+) -> bytes:
+    """`seal` is None but for the signature that issues the document."""
+    from engines.reporting import signing
+    from engines.reporting.times import moment
+
+    labels = []
+    for language in languages:
+        with using_language(language):
+            labels.append(_("Digitally signed") if seal is None else _("Date of issue"))
+    return signing.sign(pdf, field, key, time, [" ".join(labels), moment(time)], seal or b"")

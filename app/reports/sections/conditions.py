@@ -1,0 +1,83 @@
+"""What was tested, with what, and how."""
+
+from collections import defaultdict
+
+import msgspec
+
+from app.reports.subject import Subject
+from app.testing.outcomes import Standing
+from engines.evaluation import description, wording
+from engines.i18n import _
+from engines.reporting.blocks import Block, Facts, Heading, Text
+from engines.reporting.times import moment
+
+
+def numbers(tests: list[int]) -> str:
+    return ", ".join(f"#{number}" for number in sorted(set(tests)))
+
+
+def item(subject: Subject) -> list[Block]:
+    tests: dict[tuple[tuple[str, str], ...], list[int]] = defaultdict(list)
+    for standing in subject.standings:
+        tests[tuple(description.model_facts(standing.test.value.model))].append(standing.test.value.number)
+    note = _(
+        "A local model is identified by the SHA-256 of its files. A served model is identified by its address and by "
+        "what its supplier declares, which the lab cannot confirm."
+    )
+    tables = [Facts([*facts, (_("Tests"), numbers(its_tests))]) for facts, its_tests in tests.items()]
+    return [Heading(_("The item under test")), *tables, Text(note, is_note=True)]
+
+
+def _validation_line(subject: Subject) -> str:
+    if not subject.validation:
+        return _("This build has no validation record.")
+    validation = subject.validation.value
+    line = _(
+        "Self-check passed on {time}: {vectors} known answers for {metrics} metrics, and a reference model run.",
+        time=moment(subject.validation.time),
+        vectors=len(validation.vectors),
+        metrics=len(validation.metrics),
+    )
+    used = {metric for test in subject.results.tests for metric in test.result.metrics}
+    if lacking := sorted(used - validation.metrics):
+        line += "\n" + _("It does not cover: {metrics}.", metrics=", ".join(map(wording.metric_name, lacking)))
+    return f"{line}\n{_('Build')} {validation.build}"
+
+
+def environment(subject: Subject) -> list[Block]:
+    tests: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for number, launches in subject.launches.items():
+        for each in (launch.value.environment for launch in launches):
+            tests[each.machine, description.environment_line(each)].append(number)
+    tables = [
+        Facts([(_("Machine"), machine), (_("Environment"), line), (_("Tests"), numbers(its_tests))])
+        for (machine, line), its_tests in tests.items()
+    ]
+    return [Heading(_("Environment and tools")), *tables, Facts([(_("Software validation"), _validation_line(subject))])]
+
+
+def methods(subject: Subject) -> list[Block]:
+    """Models that had the same items in the same way share an entry."""
+    alike: dict[bytes, list[tuple[Standing, str]]] = defaultdict(list)
+    for standing, reported in subject.pairs:
+        test = standing.test.value
+        alike[msgspec.json.encode([test.method, test.data, test.items, test.seed, test.runs])].append((standing, reported.flags))
+    blocks: list[Block] = [Heading(_("Methods and sampling"))]
+    for group in alike.values():
+        (standing, flags), test = group[0], group[0][0].test.value
+        data, task = standing.data, test.method.task
+        metrics = dict.fromkeys(name for each, _flags in group if each.result for name in each.result.metrics)
+        formulas: dict[str, list[str]] = defaultdict(list)
+        for name in metrics:
+            formulas[wording.metric_method(name, test.method)].append(wording.metric_name(name))
+        rows = [
+            (_("Tests"), numbers([each.test.value.number for each, _flags in group])),
+            *description.data_facts(data.name, data.sha256, is_synthetic=data.is_synthetic),
+            (_("Data supplied by"), _("The client") if "†" in flags else ""),
+            (_("Sampling"), description.draw_line(test.item_count, data.size, test.seed)),
+            (_("Runs"), str(test.runs)),
+            *description.method_facts(test.method),
+            (_("Computation"), "\n".join(f"{', '.join(names)}: {how}" for how, names in formulas.items())),
+        ]
+        blocks += [Heading(f"{task.standard.designation} {task.clause} {task.name}{flags}", 2), Facts(rows)]
+    return blocks
