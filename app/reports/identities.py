@@ -21,9 +21,24 @@ if TYPE_CHECKING:
 MIN_PASSWORD_LENGTH = 8
 
 
+def has_key(path: Path) -> bool:
+    return path.suffix.lower() in (".p12", ".pfx")
+
+
+def is_library(path: Path) -> bool:
+    return bool({".so", ".dll", ".dylib"} & {suffix.lower() for suffix in path.suffixes})
+
+
 def lab_root(workspace: Workspace) -> LabRoot | None:
     stored = workspace.latest(LabRoot)
     return stored.value if stored else None
+
+
+def root_key_file(workspace: Workspace) -> Path:
+    root = lab_root(workspace)
+    if not (root and root.file):
+        raise InputError(_("Create or import the lab's root, with its key, first."))
+    return Path(root.file)
 
 
 def signatories(workspace: Workspace) -> list[Signatory]:
@@ -66,9 +81,8 @@ def create_root(workspace: Workspace, worker: Worker, folder: Path, name: str, p
 
 def import_root(workspace: Workspace, path: Path, password: str = "") -> LabRoot:
     """A PKCS#12 file, which can then issue identities, or just a certificate."""
-    has_key = path.suffix.lower() in (".p12", ".pfx")
-    name, pem = read_authority(unlock_identity(path, password).certificate_pem() if has_key else read_bytes(path), path)
-    root = LabRoot(name=name, pem=pem, file=str(path.absolute()) if has_key else "")
+    name, pem = read_authority(unlock_identity(path, password).certificate_pem() if has_key(path) else read_bytes(path), path)
+    root = LabRoot(name=name, pem=pem, file=str(path.absolute()) if has_key(path) else "")
     _add(workspace, root)
     return root
 
@@ -99,24 +113,21 @@ def holder(worker: Worker, key: "Key") -> Person:
     return key.person if isinstance(key, Identity) else worker.call(_holder, key)
 
 
-def unlock(file: Path, secret: str, *, is_token: bool = False, token: str = "", key_label: str = "") -> "Key":
-    return Token(file.absolute(), token, key_label, secret) if is_token else unlock_identity(file, secret)
+def unlock(file: Path, secret: str, token: str = "", key_label: str = "") -> "Key":
+    return Token(file.absolute(), token, key_label, secret) if is_library(file) else unlock_identity(file, secret)
 
 
 def key_of(signatory: Signatory, secret: str, file: Path | None = None) -> "Key":
     """`file` is for a key that has moved, as one on a USB stick does."""
-    path = file or Path(signatory.file)
-    return unlock(path, secret, is_token=signatory.is_token, token=signatory.token, key_label=signatory.key_label)
+    return unlock(file or Path(signatory.file), secret, signatory.token, signatory.key_label)
 
 
-def enrol(workspace: Workspace, worker: Worker, file: Path, key: "Key") -> Signatory:
+def enrol(workspace: Workspace, worker: Worker, file: Path, secret: str, token: str = "", key_label: str = "") -> Signatory:
     """Takes in an identity that was made elsewhere. Its holder has shown that they can open it."""
-    person = holder(worker, key)
+    person = holder(worker, unlock(file, secret, token, key_label))
     if person.is_authority:
         raise InputError(_("“{name}” is a root. People sign with identities of their own.", name=person.name))
-    signatory = Signatory(person=person, file=str(file.absolute()))
-    if isinstance(key, Token):
-        signatory = replace(signatory, is_token=True, token=key.label, key_label=key.key)
+    signatory = Signatory(person=person, file=str(file.absolute()), token=token, key_label=key_label)
     _add(workspace, signatory)
     return signatory
 

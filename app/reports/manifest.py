@@ -36,6 +36,12 @@ class Manifest(Struct, frozen=True, kw_only=True):
     tests: list[int]
     records: list[int]
     members: dict[str, Digests] = {}  # by name in the archive: `TABLE.jsonl` or `evidence/SHA256`
+    withheld: list[str] = []  # members that no export may hold, such as faces
+
+    @property
+    def given_members(self) -> dict[str, Digests]:
+        withheld = set(self.withheld)
+        return {name: digests for name, digests in self.members.items() if name not in withheld}
 
 
 def digests_of(chunks: Iterable[bytes]) -> Digests:
@@ -89,6 +95,12 @@ def _files(workspace: Workspace, tests: Sequence[Stored[Test]], manifest: Manife
     return [f"evidence/{sha256}" for (sha256,) in workspace.query(query, [as_json(named)])]
 
 
+def _withheld(workspace: Workspace, tests: Sequence[Stored[Test]]) -> list[str]:
+    hidden = [test.value for test in tests if test.value.method.task.hides_images]
+    items = [item for test in hidden for item in (*workspace.evidence.get_items(test.items), *test.method.examples)]
+    return sorted({f"evidence/{sha256}" for sha256 in media_hashes(items)})
+
+
 def manifest_of(workspace: Workspace, tests: Sequence[Stored[Test]]) -> bytes:
     """As the record stands now. Every file is read, so a damaged one stops the report."""
     manifest = Manifest(tests=sorted(test.id for test in tests), records=_record_ids(workspace, tests))
@@ -101,4 +113,4 @@ def manifest_of(workspace: Workspace, tests: Sequence[Stored[Test]]) -> bytes:
         if name.startswith("evidence/") and name != f"evidence/{digests.sha256}":
             path = workspace.evidence.path(name.removeprefix("evidence/"))
             raise InputError(_("{path}: this evidence file has been changed.", path=path))
-    return msgspec.json.encode(msgspec.structs.replace(manifest, members=members))
+    return msgspec.json.encode(msgspec.structs.replace(manifest, members=members, withheld=_withheld(workspace, tests)))

@@ -63,7 +63,6 @@ class Signatory(Record, frozen=True, kw_only=True):
     KIND: ClassVar[str] = "signatory"
     person: Person
     file: str  # a PKCS#12 file, or a token's PKCS#11 library
-    is_token: bool = False
     token: str = ""
     key_label: str = ""
     is_retired: bool = False

@@ -54,6 +54,15 @@ class Entry:
         return self.signings[-1].time if len(self.signings) == len(STEPS) else None
 
     @property
+    def can_be_withdrawn(self) -> bool:
+        return self.status in ("valid", "amended") and self.request.kind != "withdrawal"
+
+    @property
+    def can_be_changed(self) -> bool:
+        """By an amendment or a replacement."""
+        return self.can_be_withdrawn and self.request.kind in ("report", "replacement")
+
+    @property
     def next_step(self) -> Step | None:
         return None if self.issued or self.returned else STEPS[len(self.signings)]
 

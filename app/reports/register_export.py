@@ -1,6 +1,6 @@
 """The register as a signed PDF that carries itself as JSON. It names no client, so it can be given to anyone."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,7 +49,7 @@ class Register(Struct, frozen=True, kw_only=True):
     documents: list[Line]
 
 
-def register_of(workspace: Workspace, time: datetime) -> Register:
+def register_of(workspace: Workspace) -> Register:
     length, head = workspace.chain_head()
     lines = [
         Line(
@@ -65,7 +65,7 @@ def register_of(workspace: Workspace, time: datetime) -> Register:
         for entry in sorted(entries(workspace), key=lambda entry: entry.number)
         if entry.issued
     ]
-    return Register(lab=lab_of(workspace).name, time=time, chain_length=length, chain_head=head, documents=lines)
+    return Register(lab=lab_of(workspace).name, time=datetime.now(UTC), chain_length=length, chain_head=head, documents=lines)
 
 
 def _blocks(register: Register) -> list[Block]:
@@ -91,7 +91,7 @@ def _blocks(register: Register) -> list[Block]:
 def export_register(workspace: Workspace, worker: Worker, key: "Key", path: Path) -> Register:
     time = signing_time(workspace)
     authorised(workspace, holder(worker, key), "approve", time, is_sample=False)
-    register = register_of(workspace, time)
+    register = register_of(workspace)
     document = Document(
         number=f"REGISTER-{time:%Y%m%d-%H%M}",
         title=side_by_side(in_each(LANGUAGES, lambda: _("Register of reports")), " "),

@@ -58,11 +58,10 @@ def reportable(workspace: Workspace, commission: Stored[Commission] | None) -> l
 
 
 def is_awaiting_rating(standing: Standing) -> bool:
-    result = standing.result
-    return bool(result and standing.test.value.method.task.metrics[0] == "mos" and "mos" not in result.metrics)
+    return bool(standing.result and standing.result.is_rated and "mos" not in standing.result.metrics)
 
 
-def _reported(workspace: Workspace, standing: Standing, lab: Lab) -> ReportedTest:
+def reported_test(workspace: Workspace, standing: Standing, lab: Lab) -> ReportedTest:
     test, provenance = standing.test.value, workspace.latest(Provenance, standing.test.value.data)
     result = standing.result or _result_so_far(workspace, standing)
     return ReportedTest(
@@ -126,12 +125,11 @@ def _original(workspace: Workspace, request: Request) -> Entry | None:
     if request.kind == "report":
         return None
     original = issued_entry(workspace, request.original)
-    kinds = ("report", "replacement", *(("certificate", "amendment") if request.kind == "withdrawal" else ()))
-    if original.request.kind not in kinds:
-        raise InputError(_("{number} is not a test report.", number=original.number))
     if original.status != "valid" and (original.status != "amended" or request.kind == "certificate"):
         status = _(STATUS_NAMES[original.status])
         raise InputError(_("{number} no longer stands as issued: {status}.", number=original.number, status=status))
+    if not (original.can_be_withdrawn if request.kind == "withdrawal" else original.can_be_changed):
+        raise InputError(_("{number} is not a test report.", number=original.number))
     if request.kind != "certificate" and not request.reason.strip():
         raise InputError(_("A reason is needed."))
     return original
@@ -163,7 +161,7 @@ def gather(workspace: Workspace, request: Request, basis: Basis) -> Subject:
     if tests and earlier and (earlier.commission and earlier.commission.number) != (commission and commission.value.number):
         raise InputError(_("These tests are not of the commission that {number} is for.", number=earlier.number))
     found = [standing_of(workspace, test) for test in tests]
-    reported = [_reported(workspace, standing, lab) for standing in found]
+    reported = [reported_test(workspace, standing, lab) for standing in found]
     _check_finished(request, reported)
     plan = current_plan(workspace, commission) if commission else None
     manifest = manifest_of(workspace, tests)

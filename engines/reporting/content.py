@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from engines.findings import Finding
 from engines.i18n import N_, Language
 from engines.reporting.blocks import Block
 
@@ -43,3 +44,11 @@ class Document(Struct, frozen=True, kw_only=True):
     fields: tuple[str, ...] = tuple(STEP_FIELDS.values())
     is_sample: bool = False
     is_one_page: bool = False
+
+
+class Checked(Struct, frozen=True):
+    """A document after verification."""
+
+    findings: list[Finding]
+    sha256: str  # of the file as far as it was signed
+    attachments: dict[str, bytes] = {}  # as they were signed; none if the signed bytes have changed

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from asn1crypto import cms
-from msgspec import Struct
 from pyhanko.keys import load_certs_from_pemder_data
 from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.sign.validation import validate_pdf_signature
@@ -20,19 +19,13 @@ from engines.errors import InputError
 from engines.files import read_bytes
 from engines.findings import Finding, either
 from engines.i18n import _
-from engines.reporting.content import REGISTER_FIELD, STEP_FIELDS, STEP_LABELS
+from engines.reporting.content import REGISTER_FIELD, STEP_FIELDS, STEP_LABELS, Checked
 from engines.reporting.identities import Person, person_of
 from engines.reporting.signing import digest_of_certificates
 from engines.reporting.times import moment
 
 for _library in ("pyhanko", "pyhanko_certvalidator"):  # They log a traceback for each negative finding.
     logging.getLogger(_library).setLevel(logging.CRITICAL)
-
-
-class Checked(Struct, frozen=True):
-    findings: list[Finding]
-    sha256: str  # of the file as far as it was signed
-    attachments: dict[str, bytes] = {}  # as they were signed; none if the signed bytes have changed
 
 
 def _read_roots(paths: Sequence[Path]) -> list[Any]:
@@ -70,6 +63,11 @@ def _is_envelope_untouched(pdf: bytes, signature: Any) -> bool:
 def _attachments(reader: PdfFileReader) -> dict[str, bytes]:
     names = reader.root["/Names"]["/EmbeddedFiles"]["/Names"] if "/Names" in reader.root else []
     return {str(names[place]): names[place + 1]["/EF"]["/F"].data for place in range(0, len(names), 2)}
+
+
+def attachments_of(pdf: bytes) -> dict[str, bytes]:
+    """Unverified."""
+    return _attachments(PdfFileReader(io.BytesIO(pdf)))
 
 
 def _page_contents(reader: PdfFileReader) -> list[Any]:
@@ -172,10 +170,8 @@ def _check(pdf: bytes, roots: list[Any]) -> Checked:
     return Checked(findings, hashlib.sha256(signed).hexdigest(), _attachments(as_signed))
 
 
-def check_document(path: Path, trusted_roots: Sequence[Path]) -> Checked:
-    pdf, roots = read_bytes(path), _read_roots(trusted_roots)
-    if b"%PDF" not in pdf[:1024] and b"%%EOF" not in pdf[-1024:]:
-        raise InputError(_("{path}: this is neither a PDF nor a workspace.", path=path))
+def check_document(pdf: bytes, trusted_roots: Sequence[Path]) -> Checked:
+    roots = _read_roots(trusted_roots)
     try:
         return _check(pdf, roots)
     except Exception:  # A changed byte can break the parser anywhere.

@@ -39,7 +39,7 @@ def _validation_line(subject: Subject) -> str:
         metrics=len(validation.metrics),
     )
     used = {metric for test in subject.results.tests for metric in test.result.metrics}
-    if lacking := sorted(used - validation.metrics):
+    if lacking := sorted(used - set(validation.metrics)):
         line += "\n" + _("It does not cover: {metrics}.", metrics=", ".join(map(wording.metric_name, lacking)))
     return f"{line}\n{_('Build')} {validation.build}"
 

@@ -64,7 +64,7 @@ def _test(subject: Subject, test: ReportedTest) -> list[Block]:
     rows = [
         [
             wording.metric_name(metric),
-            str(test.scored_items) if figure.value is not None else wording.UNKNOWN,
+            str(round(test.scored_items * figure.coverage)) if figure.value is not None else wording.UNKNOWN,
             wording.run_values(metric, figure) or wording.UNKNOWN,
             value_text(metric, figure, verdict),
             wording.interval(metric, figure),
@@ -73,7 +73,7 @@ def _test(subject: Subject, test: ReportedTest) -> list[Block]:
         for metric, figure, verdict in lines_of(test)
     ]
     columns, result, launches = 7 if test.verdicts else 5, test.result, subject.launches[test.test]
-    notes = [f"{_('Responses')}: {wording.counts_line(result.counts)}", *wording.warnings_of(result)]
+    notes = [f"{_('Responses')}: {wording.counts_line(result.counts)}", *wording.totals_lines(result), *wording.warnings_of(result)]
     notes += [_("Awaiting rating")] * test.is_awaiting_rating
     if result.latency:
         notes.append(f"{_('Latency')}: {wording.latency_line(result.latency)}")

@@ -1,0 +1,28 @@
+"""What identifies this build."""
+
+import hashlib
+import platform
+import re
+from functools import cache
+from importlib.metadata import requires, version
+
+from resources import RESOURCES
+
+_PACKAGES = ("app", "engines", "models_local", "resources", "views")
+_SUFFIXES = (".py", ".toml", ".json", ".onnx")
+
+
+def library_versions() -> dict[str, str]:
+    needed = (re.split(r"[^\w.-]", line)[0] for line in requires("hengjian") or [] if ";" not in line)
+    return {name: version(name) for name in needed}
+
+
+@cache
+def build_digest() -> str:
+    """Any change to the code, its data, a library's version or Python's gives another."""
+    root, digest = RESOURCES.parent, hashlib.sha256()
+    files = (path for package in _PACKAGES for path in (root / package).rglob("*") if path.suffix in _SUFFIXES)
+    for name in sorted(path.relative_to(root).as_posix() for path in files):
+        digest.update(f"{hashlib.sha256((root / name).read_bytes()).hexdigest()}  {name}\n".encode())
+    digest.update(repr((platform.python_version(), sorted(library_versions().items()))).encode())
+    return digest.hexdigest()

@@ -1,0 +1,92 @@
+"""Writing tables that a spreadsheet opens without running or reinterpreting any of their text."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+Row = Sequence[str | float | None]
+
+# Excel's limits. It counts UTF-16 units, of which a character takes up to two; an escape takes seven.
+CELL_UNITS, SHEET_ROWS = 32_767, 1_048_576
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+class Sheet(NamedTuple):
+    name: str
+    header: list[str]
+    rows: Iterable[Row]
+
+
+def as_csv(sheet: Sheet) -> bytes:
+    """With a BOM, without which Chinese Excel reads it as GBK. An apostrophe keeps a formula text."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        ["'" + cell if isinstance(cell, str) and re.match(r"\s*[=+\-@＝＋－＠]|[\t\r]", cell) else cell for cell in row]
+        for row in (sheet.header, *sheet.rows)
+    )
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _escaped(text: str) -> str:
+    """XML cannot hold control characters, so the format spells them `_x001B_`."""
+    return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
+def _parts(text: str) -> Iterator[str]:
+    """Each fits a cell."""
+    start = 0
+    while start < len(text):
+        size = CELL_UNITS
+        while len((part := _escaped(text[start : start + size])).encode("utf-16-le")) > 2 * CELL_UNITS:
+            size = size * 2 // 3
+        yield part
+        start += size
+
+
+def _cells(page: Any, row: Row) -> list[Any]:
+    """Text too long for its cell goes on in cells after the row's end, the last column's first."""
+    from openpyxl.cell import WriteOnlyCell
+
+    def text_cell(text: str) -> Any:
+        cell = WriteOnlyCell(page, text)
+        cell.data_type = "s"  # Left to itself, openpyxl takes "=…" for a formula and "#N/A" for an error.
+        return cell
+
+    cells: list[Any] = []
+    rest: list[Any] = []
+    for value in row:
+        parts = [text_cell(part) for part in _parts(value)] if isinstance(value, str) else [value]
+        cells.append(parts[0] if parts else None)
+        rest = parts[1:] + rest
+    return cells + rest
+
+
+def as_xlsx(sheets: Sequence[Sheet]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    book = Workbook(write_only=True)
+    for sheet in sheets:
+        rows = iter(sheet.rows)
+        while True:  # Rows past Excel's limit go on in another sheet.
+            page, first = book.create_sheet(sheet.name), list(itertools.islice(rows, 50))
+            page.freeze_panes = "A2"
+            for place, column in enumerate(zip(sheet.header, *first, strict=True), 1):
+                width = max(len(each[:60].encode("gb18030", "replace")) if isinstance(each, str) else 8 for each in column)
+                page.column_dimensions[get_column_letter(place)].width = min(width + 2, 60)
+            header = _cells(page, sheet.header)
+            for cell in header:
+                cell.font = Font(bold=True)
+            page.append(header)
+            for row in itertools.islice(itertools.chain(first, rows), SHEET_ROWS - 1):
+                page.append(_cells(page, row))
+            if (following := next(rows, None)) is None:
+                break
+            rows = itertools.chain([following], rows)
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()

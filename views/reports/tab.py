@@ -1,0 +1,81 @@
+"""What the Reports page's tabs share."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtWidgets import QWidget
+
+from app.work.worker import Worker
+from engines.i18n import _
+from views.desk import Desk
+from views.kit.fields import FormDialog, file_to_save, line, required
+from views.kit.widgets import Notice, Part, column
+
+T = TypeVar("T")
+
+
+class Tab(QWidget):
+    def __init__(self, desk: Desk, notice: Notice) -> None:
+        super().__init__()
+        self.desk, self.workspace, self.notice = desk, desk.workspace, notice
+
+    def lay_out(self, *parts: Part, grow: Part = None) -> None:
+        layout = column(*parts, grow=grow)
+        layout.setContentsMargins(0, 12, 0, 0)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        pass
+
+    def load(self, read: Callable[[], T], show: Callable[[T], object]) -> None:
+        self.desk.jobs.start(self, lambda _worker: read(), show, self.notice.error)
+
+    def run(self, work: Callable[[Worker], T], done: Callable[[T], object]) -> None:
+        def finish(result: T) -> None:
+            self.notice.tell("")
+            done(result)
+
+        self.notice.tell(_("Working…"))
+        self.desk.jobs.start(self, work, finish, self.notice.error)
+
+    def changed(self, message: str) -> None:
+        self.notice.tell(message, "good")
+        self.desk.changed.emit()
+
+    def save(self, name: str, pattern: str, write: Callable[[Worker, Path], object], *, is_secret: bool = False) -> None:
+        if path := file_to_save(self, name, pattern):
+            path = path if path.suffix else path.with_suffix(Path(name).suffix)
+            saved = _("Saved: {path}. It holds the secret test items.", path=path) if is_secret else _("Saved: {path}", path=path)
+            self.run(lambda worker: write(worker, path), lambda _result: self.notice.tell(saved, "good"))
+
+    def ask(
+        self,
+        title: str,
+        explanation: str,
+        fields: Sequence[tuple[str, QWidget]],
+        prepare: Callable[[], Callable[[Worker], T]],
+        done: Callable[[T], object] | None = None,
+        action: str = "",
+    ) -> FormDialog[T]:
+        dialog = FormDialog(
+            self,
+            self.desk.jobs,
+            title=title,
+            explanation=explanation,
+            fields=fields,
+            action=action or _("Record it"),
+            prepare=prepare,
+            done=done or (lambda _result: self.changed(_("Recorded."))),
+        )
+        dialog.open()
+        return dialog
+
+    def ask_reason(self, title: str, explanation: str, record: Callable[[str], object]) -> None:
+        reason = line()
+
+        def prepare() -> Callable[[Worker], object]:
+            text = required(reason)
+            return lambda _worker: record(text)
+
+        self.ask(title, explanation, [(_("Reason"), reason)], prepare)
