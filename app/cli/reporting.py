@@ -60,5 +60,7 @@ def chosen_tests(workspace: "Workspace", commission: str, numbers: list[int] | N
 
 def show_findings(findings: list[Finding], heading: str = "", **facts: object) -> None:
     is_verified = all_passed(findings)
-    show({"ok": is_verified, **facts, "findings": findings}, lambda: [heading] * bool(heading) + finding_lines(findings))
+    show(
+        {"ok": is_verified, **facts, "findings": findings}, lambda: [heading] * bool(heading) + finding_lines(findings)
+    )
     raise typer.Exit(0 if is_verified else NEGATIVE_FINDING)

@@ -41,7 +41,12 @@ def open_bundle(path: Path, unpacked_in: Path) -> Iterator[ZipFile]:
         with ZipFile(path) as bundle:
             size = sum(member.file_size for member in bundle.infolist())
             if size > shutil.disk_usage(unpacked_in).free:
-                message = _("{path}: unpacking needs {size} MB, more than is free in {folder}.", path=path, size=size >> 20, folder=unpacked_in)
+                message = _(
+                    "{path}: unpacking needs {size} MB, more than is free in {folder}.",
+                    path=path,
+                    size=size >> 20,
+                    folder=unpacked_in,
+                )
                 raise InputError(message)
             yield bundle
     except (BadZipFile, zlib.error, EOFError, NotImplementedError) as error:

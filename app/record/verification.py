@@ -42,9 +42,7 @@ def _check_chain(connection: sqlite3.Connection) -> list[Finding]:
         strays = connection.execute(f"SELECT DISTINCT entry FROM {table} WHERE entry NOT IN (SELECT id FROM audit)")
         altered += [entry for (entry,) in strays]
     if broken or not count:
-        whole = Finding(
-            "chain", False, _("The audit chain is broken at entry {entries}.", entries=some(broken or [1]))
-        )
+        whole = Finding("chain", False, _("The audit chain is broken at entry {entries}.", entries=some(broken or [1])))
     else:
         whole = Finding(
             "chain", True, _("The audit chain is whole. Entries: {count}; head: {head}", count=count, head=previous)

@@ -28,7 +28,10 @@ def write_archive(workspace: Workspace, entry: Entry, path: Path) -> None:
     if not entry.issued:
         raise InputError(_("{number} has not been issued.", number=entry.number))
     listing = workspace.evidence.get(entry.draft.value.manifest)
-    manifest, last_entry = msgspec.json.decode(listing, type=Manifest), results_of(workspace, entry.draft.value).chain_length
+    manifest, last_entry = (
+        msgspec.json.decode(listing, type=Manifest),
+        results_of(workspace, entry.draft.value).chain_length,
+    )
     with new_bundle(path) as bundle:
         bundle.writestr(REPORT, workspace.evidence.get(entry.sha256))
         bundle.writestr(MANIFEST, listing)

@@ -51,7 +51,9 @@ def _check_own_reports(folder: Path) -> Finding:
         for entry in issued:
             from engines.reporting.verification import attachments_of
 
-            if not _holds_chain_of(workspace, decode_results(attachments_of(workspace.evidence.get(entry.sha256))[RESULTS_FILE])):
+            if not _holds_chain_of(
+                workspace, decode_results(attachments_of(workspace.evidence.get(entry.sha256))[RESULTS_FILE])
+            ):
                 orphans.append(entry.number)
     whole = _("The chain still has the head that each issued report was signed with: {count}.", count=len(issued))
     return either("chain head", not orphans, whole, _rewritten(orphans))
@@ -68,7 +70,9 @@ def _against_workspace(folder: Path, results: Results) -> list[Finding]:
     findings = verify_workspace(folder)
     with suppress(DamagedRecord), Workspace(folder, operator="", create=False) as workspace:
         has_head = _("The workspace has the chain head that the report was signed with.")
-        findings.append(either("chain head", _holds_chain_of(workspace, results), has_head, _rewritten([results.number])))
+        findings.append(
+            either("chain head", _holds_chain_of(workspace, results), has_head, _rewritten([results.number]))
+        )
     return findings
 
 
@@ -92,7 +96,9 @@ def _status(register: Register | Finding | None, sha256: str) -> Finding:
     for line in register.documents:
         if sha256 in (line.sha256, *line.sealed_copies):
             status = status_line(line.status, line.changed_by)
-            message = _("Status of {number} in the register of {time}: {status}.", number=line.number, time=time, status=status)
+            message = _(
+                "Status of {number} in the register of {time}: {status}.", number=line.number, time=time, status=status
+            )
             return Finding("register", line.status == "valid", message)
     return Finding("register", False, _("This file is not in the register of {time}.", time=time))
 
@@ -102,7 +108,11 @@ def _as_sealed_copy(register: Register | Finding | None, content: bytes) -> list
     for line in register.documents if isinstance(register, Register) else []:
         if sha256 in line.sealed_copies:
             return [
-                Finding("intact", True, _("This is, byte for byte, a sealed copy of {number} that the lab registered.", number=line.number)),
+                Finding(
+                    "intact",
+                    True,
+                    _("This is, byte for byte, a sealed copy of {number} that the lab registered.", number=line.number),
+                ),
                 Finding("seal", None, _("Its seal was not checked: that needs the sealing system's own software.")),
                 _status(register, sha256),
             ]
@@ -119,7 +129,11 @@ def _evidence(checked: Checked, evidence: Path | None, worker: Worker) -> list[F
 
 
 def verify(
-    path: Path, trusted_roots: Sequence[Path] = (), register: Path | None = None, evidence: Path | None = None, worker: Worker | None = None
+    path: Path,
+    trusted_roots: Sequence[Path] = (),
+    register: Path | None = None,
+    evidence: Path | None = None,
+    worker: Worker | None = None,
 ) -> list[Finding]:
     """`register` is a signed export or a workspace; `evidence` is an archive or a workspace."""
     if folder := _workspace_at(path):

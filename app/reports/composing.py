@@ -52,7 +52,9 @@ def _report(subject: Subject) -> list[Part]:
         with using_language(language):
             signed: Block = side_by_side(in_each(languages, _signatures))
             if language != languages[0]:
-                signed = Text(_("The signatures and the date of issue are on the first summary page, and cover the whole file."))
+                signed = Text(
+                    _("The signatures and the date of issue are on the first summary page, and cover the whole file.")
+                )
             blocks = [*front.statements(subject), *front.summary(subject), signed, PageBreak(), *_chapters(subject)]
             parts.append(Part(blocks, LANGUAGE_NAMES[language] if len(languages) > 1 else ""))
     return [Part([side_by_side(in_each(languages, lambda: front.cover(subject)))]), *parts]
@@ -62,9 +64,14 @@ def _notice(subject: Subject) -> list[Block]:
     """An amendment or a withdrawal."""
     results = subject.results
     if subject.request.kind == "withdrawal":
-        effect = _("{number} is withdrawn from this notice's date of issue, and must no longer be used.", number=results.original)
+        effect = _(
+            "{number} is withdrawn from this notice's date of issue, and must no longer be used.",
+            number=results.original,
+        )
     else:
-        effect = _("{number} is to be read together with this amendment. The rest of it stands.", number=results.original)
+        effect = _(
+            "{number} is to be read together with this amendment. The rest of it stands.", number=results.original
+        )
     rows = [
         (_("Lab"), subject.lab.shown_name),
         *front.client_rows(results),
@@ -87,14 +94,22 @@ def _certificate(subject: Subject) -> list[Block]:
     ]
     table = figures.at_a_glance(results)
     if len(table.rows) > CERTIFIED_ROWS:  # A selection could flatter.
-        shown: Block = Text(_("The figures are too many for one page ({count}): see the report.", count=len(table.rows)))
+        shown: Block = Text(
+            _("The figures are too many for one page ({count}): see the report.", count=len(table.rows))
+        )
     else:
         shown = table
     notes = [
         _("This certificate only summarises its report, which gives the methods and deviations. It falls with it."),
         *filter(None, (front.sample_notice(subject), subject.request.remarks, *front.flag_notes(results))),
     ]
-    return [Title(front.title(subject)), Facts(rows, strong=len(rows) - 1), shown, Text(" ".join(notes), True), _signatures()]
+    return [
+        Title(front.title(subject)),
+        Facts(rows, strong=len(rows) - 1),
+        shown,
+        Text(" ".join(notes), True),
+        _signatures(),
+    ]
 
 
 def letterhead(lab: Lab, workspace: Workspace, languages: tuple[Language, ...], *, has_marks: bool) -> Letterhead:

@@ -37,7 +37,10 @@ def details_of(workspace: Workspace, entry: Entry) -> Details:
     elif entry.status == "valid" and (
         changed := [each.test for each in results.tests if standings[each.test].result not in (None, each.result)]
     ):
-        caution = _("These tests' results have changed since it was issued: {numbers}. It may need amending.", numbers=some(changed))
+        caution = _(
+            "These tests' results have changed since it was issued: {numbers}. It may need amending.",
+            numbers=some(changed),
+        )
     facts = [
         (_(KIND_NAMES[request.kind]), f"{entry.number} · {status_line(entry.status, entry.changed_by)}"),
         (_("Concerns"), f"{request.original} {request.reason}".strip()),
@@ -46,4 +49,6 @@ def details_of(workspace: Workspace, entry: Entry) -> Details:
         *((_(STEP_LABELS[each.step]), f"{each.person.name} · {moment(each.time)}") for each in entry.signings),
         (_("Sealed copies"), "\n".join(f"{copy.name} {copy.note}".strip() for copy in entry.copies)),
     ]
-    return Details(entry, results, {number: each.test.id for number, each in standings.items()}, facts, caution, bool(void))
+    return Details(
+        entry, results, {number: each.test.id for number, each in standings.items()}, facts, caution, bool(void)
+    )

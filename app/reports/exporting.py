@@ -65,7 +65,9 @@ def export_results(workspace: Workspace, tests: Sequence[Stored[Test]], path: Pa
     if path.suffix.lower() == ".csv":
         write_atomically(path, as_csv(_results(reported)))
         return
-    deviations: list[Row] = [[test.test, each.message, each.clause] for test in reported for each in test.result.deviations]
+    deviations: list[Row] = [
+        [test.test, each.message, each.clause] for test in reported for each in test.result.deviations
+    ]
     header = [_("Test"), "id", _("Run no."), "status", "cause", "correct", "seconds", "answer", "output"]
     sheets = [
         _results(reported),

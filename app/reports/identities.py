@@ -81,7 +81,9 @@ def create_root(workspace: Workspace, worker: Worker, folder: Path, name: str, p
 
 def import_root(workspace: Workspace, path: Path, password: str = "") -> LabRoot:
     """A PKCS#12 file, which can then issue identities, or just a certificate."""
-    name, pem = read_authority(unlock_identity(path, password).certificate_pem() if has_key(path) else read_bytes(path), path)
+    name, pem = read_authority(
+        unlock_identity(path, password).certificate_pem() if has_key(path) else read_bytes(path), path
+    )
     root = LabRoot(name=name, pem=pem, file=str(path.absolute()) if has_key(path) else "")
     _add(workspace, root)
     return root
@@ -122,7 +124,9 @@ def key_of(signatory: Signatory, secret: str, file: Path | None = None) -> "Key"
     return unlock(file or Path(signatory.file), secret, signatory.token, signatory.key_label)
 
 
-def enrol(workspace: Workspace, worker: Worker, file: Path, secret: str, token: str = "", key_label: str = "") -> Signatory:
+def enrol(
+    workspace: Workspace, worker: Worker, file: Path, secret: str, token: str = "", key_label: str = ""
+) -> Signatory:
     """Takes in an identity that was made elsewhere. Its holder has shown that they can open it."""
     person = holder(worker, unlock(file, secret, token, key_label))
     if person.is_authority:

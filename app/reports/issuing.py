@@ -73,7 +73,9 @@ def _require_unchanged(workspace: Workspace, entry: Entry) -> None:
 
 def _basis(workspace: Workspace, number: str, validation: int | None) -> Basis:
     length, head = workspace.chain_head()
-    return Basis(number=number, operator=workspace.operator, chain_length=length, chain_head=head, validation=validation)
+    return Basis(
+        number=number, operator=workspace.operator, chain_length=length, chain_head=head, validation=validation
+    )
 
 
 def preview(workspace: Workspace, worker: Worker, request: Request) -> bytes:
@@ -141,7 +143,9 @@ def sign_off(workspace: Workspace, worker: Worker, number: str, step: Step, key:
         for earlier in entry.signings:
             if person.is_same_as(earlier.person):
                 role = _(STEP_LABELS[earlier.step])
-                message = _("{name} has signed already ({step}). It takes three different people.", name=person.name, step=role)
+                message = _(
+                    "{name} has signed already ({step}). It takes three different people.", name=person.name, step=role
+                )
                 raise InputError(message)
             if time < earlier.time:
                 raise InputError(_("The clock reads earlier than the last signature."))
@@ -186,7 +190,9 @@ def add_sealed_copy(workspace: Workspace, number: str, path: Path, note: str = "
     with _register_held(workspace):
         for other in entries(workspace):
             if sha256 in (other.sha256, *(copy.sha256 for copy in other.copies)):
-                raise InputError(_("{path}: the register has this file already, under {number}.", path=path, number=other.number))
+                raise InputError(
+                    _("{path}: the register has this file already, under {number}.", path=path, number=other.number)
+                )
         copy = SealedCopy(name=path.name, sha256=workspace.evidence.put(content), note=note.strip())
         with workspace.change("add sealed copy") as change:
             change.add_evidence([sha256])

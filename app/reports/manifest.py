@@ -27,7 +27,9 @@ _IN = "IN (SELECT value FROM json_each(:{}))"
 _RECORDS = f"FROM records WHERE id {_IN.format('records')}"
 _RESPONSES = f"FROM responses WHERE test {_IN.format('tests')} AND entry <= :last"
 _ANSWERS = f"FROM answers WHERE response IN (SELECT id {_RESPONSES}) AND entry <= :last"
-_AUDIT = f"FROM audit WHERE id IN (SELECT entry {_RECORDS} UNION SELECT entry {_RESPONSES} UNION SELECT entry {_ANSWERS})"
+_AUDIT = (
+    f"FROM audit WHERE id IN (SELECT entry {_RECORDS} UNION SELECT entry {_RESPONSES} UNION SELECT entry {_ANSWERS})"
+)
 TABLES = {"audit": _AUDIT, "records": _RECORDS, "responses": _RESPONSES, "answers": _ANSWERS}
 
 

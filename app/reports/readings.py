@@ -21,7 +21,9 @@ def check_line(check: Stored[ReadingCheck] | None) -> str:
         return _("Not checked by the lab")
     facts = {"operator": check.operator, "date": day(check.time), "copy": check.value.copy}
     if check.value.difference:
-        return _("{operator} found on {date} that {copy} differs: {difference}", difference=check.value.difference, **facts)
+        return _(
+            "{operator} found on {date} that {copy} differs: {difference}", difference=check.value.difference, **facts
+        )
     return _("Confirmed by {operator} on {date} against {copy}", **facts)
 
 
@@ -31,6 +33,8 @@ def check_reading(workspace: Workspace, name: str, copy: str, difference: str = 
         raise InputError(_("There is no reading “{name}”. `hengjian readings` lists them.", name=name))
     if not copy.strip():
         raise InputError(_("Say which copy of the standard you compared it with."))
-    check = ReadingCheck(reading=name, version=all_readings()[name].version, copy=copy.strip(), difference=difference.strip())
+    check = ReadingCheck(
+        reading=name, version=all_readings()[name].version, copy=copy.strip(), difference=difference.strip()
+    )
     with workspace.change("check reading") as change:
         return change.add(check)

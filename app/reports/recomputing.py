@@ -53,9 +53,13 @@ def _check(workspace: Workspace, worker: Worker, reported: ReportedTest) -> Find
         if not math.isclose(stated.get(name, math.nan), found.get(name, math.nan), abs_tol=TOLERANCE)
     ]
     if differences:
-        message = _("Test {number} recomputes differently: {differences}", number=reported.test, differences=some(differences))
+        message = _(
+            "Test {number} recomputes differently: {differences}", number=reported.test, differences=some(differences)
+        )
         return Finding("recomputed", False, message)
-    message = _("Test {number}: all {count} numbers recompute from the raw responses.", number=reported.test, count=len(stated))
+    message = _(
+        "Test {number}: all {count} numbers recompute from the raw responses.", number=reported.test, count=len(stated)
+    )
     return Finding("recomputed", True, message)
 
 

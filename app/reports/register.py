@@ -77,7 +77,11 @@ def _by_parent(workspace: Workspace, shape: type[R]) -> dict[int | None, list[St
 def entries(workspace: Workspace) -> list[Entry]:
     """Oldest first. Returned drafts are among them, and may share their number with a later one."""
     drafts = workspace.all(Draft)
-    signings, returns, copies = (_by_parent(workspace, Signing), _by_parent(workspace, Returned), _by_parent(workspace, SealedCopy))
+    signings, returns, copies = (
+        _by_parent(workspace, Signing),
+        _by_parent(workspace, Returned),
+        _by_parent(workspace, SealedCopy),
+    )
     found = [
         Entry(
             draft,
@@ -93,7 +97,9 @@ def entries(workspace: Workspace) -> list[Entry]:
             followers[entry.request.original].append(entry)
     for entry in found:
         if not entry.issued:
-            entry.status = "returned" if entry.returned else "in_review" if entry.next_step == "review" else "in_approval"
+            entry.status = (
+                "returned" if entry.returned else "in_review" if entry.next_step == "review" else "in_approval"
+            )
             continue
         later = followers[entry.number]
         if entry.request.kind in ("certificate", "amendment"):  # These fall with their report.

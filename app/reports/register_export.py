@@ -65,7 +65,9 @@ def register_of(workspace: Workspace) -> Register:
         for entry in sorted(entries(workspace), key=lambda entry: entry.number)
         if entry.issued
     ]
-    return Register(lab=lab_of(workspace).name, time=datetime.now(UTC), chain_length=length, chain_head=head, documents=lines)
+    return Register(
+        lab=lab_of(workspace).name, time=datetime.now(UTC), chain_length=length, chain_head=head, documents=lines
+    )
 
 
 def _blocks(register: Register) -> list[Block]:
@@ -76,7 +78,13 @@ def _blocks(register: Register) -> list[Block]:
     ]
     header = [_("Report number"), _("Kind of document"), _("Date of issue"), _("Status in the register"), "SHA-256"]
     rows = [
-        [line.number, _(KIND_NAMES[line.kind]), day(line.issued), status_line(line.status, line.changed_by), line.sha256]
+        [
+            line.number,
+            _(KIND_NAMES[line.kind]),
+            day(line.issued),
+            status_line(line.status, line.changed_by),
+            line.sha256,
+        ]
         for line in register.documents
     ]
     return [

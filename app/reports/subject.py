@@ -110,7 +110,9 @@ def _conclusions(plan: Stored[Plan] | None, pairs: list[tuple[Standing, Reported
         counts += Counter({"pending": missing})
         if counts:
             decision = overall(verdicts) or "pending"
-            conclusions.append(Conclusion(model, "pending" if missing and decision != "fail" else decision, dict(counts)))
+            conclusions.append(
+                Conclusion(model, "pending" if missing and decision != "fail" else decision, dict(counts))
+            )
     return conclusions
 
 
@@ -158,7 +160,11 @@ def gather(workspace: Workspace, request: Request, basis: Basis) -> Subject:
     tasks = {task.id: place for place, task in enumerate(all_tasks())}
     tests.sort(key=lambda test: (tasks[test.value.method.task_id], test.value.number))
     commission, earlier = _commission_of(workspace, tests), original and results_of(workspace, original.draft.value)
-    if tests and earlier and (earlier.commission and earlier.commission.number) != (commission and commission.value.number):
+    if (
+        tests
+        and earlier
+        and (earlier.commission and earlier.commission.number) != (commission and commission.value.number)
+    ):
         raise InputError(_("These tests are not of the commission that {number} is for.", number=earlier.number))
     found = [standing_of(workspace, test) for test in tests]
     reported = [reported_test(workspace, standing, lab) for standing in found]

@@ -84,7 +84,11 @@ def record_self_check(workspace: Workspace, worker: Worker) -> Stored[Validation
 def latest_validation(workspace: Workspace) -> Stored[Validation] | None:
     """Of this build on this machine."""
     here = (build_digest(), current_environment({}).machine)
-    found = (each for each in reversed(workspace.all(Validation)) if (each.value.build, each.value.environment.machine) == here)
+    found = (
+        each
+        for each in reversed(workspace.all(Validation))
+        if (each.value.build, each.value.environment.machine) == here
+    )
     return next(found, None)
 
 

@@ -197,7 +197,10 @@ def signature_picture(size: tuple[float, float], name: str, notes: list[str], se
     if seal:
         draw_picture(canvas, seal, (width - height, 2, width - 4, height - 2))
         width -= height
-    style, small = Style(13 if len(name) < 16 else 9.5, 15, align="centre"), Style(7.5, 10, colour=MUTED, align="centre")
+    style, small = (
+        Style(13 if len(name) < 16 else 9.5, 15, align="centre"),
+        Style(7.5, 10, colour=MUTED, align="centre"),
+    )
     names, lines = clipped(name, style, width - 8, most=3), clipped("\n".join(notes), small, width - 4, most=4)
     top = (height + len(names) * style.leading + len(lines) * small.leading + 4) / 2
     draw_lines(canvas, names, style, 0, top, width)

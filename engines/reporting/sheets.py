@@ -76,7 +76,9 @@ def as_xlsx(sheets: Sequence[Sheet]) -> bytes:
             page, first = book.create_sheet(sheet.name), list(itertools.islice(rows, 50))
             page.freeze_panes = "A2"
             for place, column in enumerate(zip(sheet.header, *first, strict=True), 1):
-                width = max(len(each[:60].encode("gb18030", "replace")) if isinstance(each, str) else 8 for each in column)
+                width = max(
+                    len(each[:60].encode("gb18030", "replace")) if isinstance(each, str) else 8 for each in column
+                )
                 page.column_dimensions[get_column_letter(place)].width = min(width + 2, 60)
             header = _cells(page, sheet.header)
             for cell in header:

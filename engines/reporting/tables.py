@@ -129,7 +129,9 @@ def grid(block: blocks.Grid) -> Table:
         style = CELL._replace(align="centre") if all(len(line) <= CENTRED_UP_TO for line in lines) else CELL
         styles.append(style._replace(font=BOLD) if column == block.strong else style)
     heading = CELL._replace(font=BOLD, align="centre")
-    header = Row([_cell(text, heading, width, is_shaded=True) for text, width in zip(block.header, widths, strict=True)])
+    header = Row(
+        [_cell(text, heading, width, is_shaded=True) for text, width in zip(block.header, widths, strict=True)]
+    )
     rows, above = [], list[str]()
     for row in block.rows:
         repeats = [column < block.grouped and row[: column + 1] == above[: column + 1] for column in range(len(row))]

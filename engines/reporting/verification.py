@@ -83,7 +83,11 @@ def _what_was_added(signed: PdfFileReader, now: PdfFileReader) -> str:
     parts = [_("Something was added after signing.")]
     try:
         before, after = _page_contents(signed), _page_contents(now)
-        pages = [str(page) for page in range(1, max(len(before), len(after)) + 1) if before[page - 1 : page] != after[page - 1 : page]]
+        pages = [
+            str(page)
+            for page in range(1, max(len(before), len(after)) + 1)
+            if before[page - 1 : page] != after[page - 1 : page]
+        ]
         parts += [_("Pages that were edited: {pages}.", pages=", ".join(pages))] * bool(pages)
         files = sorted({name for name, _content in _attachments(signed).items() ^ _attachments(now).items()})
         parts += [_("Attachments that were swapped: {names}.", names=", ".join(files))] * bool(files)
@@ -116,10 +120,15 @@ def _signer_findings(person: Person, time: datetime, is_trusted: bool, has_roots
     else:
         message = _("The signer, {name}, is not trusted: no root certificate was given.", name=person.name)
         yield Finding("trusted", False, message)
-    facts = {"name": person.name, "time": moment(time), "start": person.valid_from.date(), "end": person.valid_until.date()}
+    facts = {
+        "name": person.name,
+        "time": moment(time),
+        "start": person.valid_from.date(),
+        "end": person.valid_until.date(),
+    }
     valid = _("The certificate of {name} ({start} to {end}) was valid at the stated time of signing, {time}.", **facts)
     if person.valid_until < datetime.now(UTC):
-        valid = f"{valid} {_('It has expired since.')}"
+        valid = valid + " " + _("It has expired since.")
     invalid = _("The certificate of {name} ({start} to {end}) was not valid at the stated time, {time}.", **facts)
     yield either("certificate", person.is_valid_at(time), valid, invalid)
 

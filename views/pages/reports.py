@@ -35,7 +35,9 @@ class ReportsPage(Page):
             self.tabs.addTab(tab, name)
         self.tabs.currentChanged.connect(self.refresh)
         self.tabs.tabBarClicked.connect(lambda: self.notice.tell(""))
-        purpose = _("Three people prepare, review and approve each report. The register keeps every one that is issued.")
+        purpose = _(
+            "Three people prepare, review and approve each report. The register keeps every one that is issued."
+        )
         self.lay_out(_("Reports"), purpose, self.tabs)
 
     def refresh(self) -> None:

@@ -21,13 +21,18 @@ from views.reports.tab import Tab
 class ChecksTab(Tab):
     def __init__(self, desk: Desk, notice: Notice) -> None:
         super().__init__(desk, notice)
-        self.subject = PathField(_("A report, an evidence archive or a workspace."), files="*.pdf *.zip *.ofd", folders=True)
+        self.subject = PathField(
+            _("A report, an evidence archive or a workspace."), files="*.pdf *.zip *.ofd", folders=True
+        )
         self.root = PathField(_("Needed for a report"), files="*.pem *.crt *.cer")
         self.register = PathField(_("A signed export of the register."), files="*.pdf", folders=True)
         self.evidence = PathField(_("The report's evidence archive, or its workspace."), files="*.zip", folders=True)
         self.verify_button = button(_("Verify"), self._verify, "primary")
         self.selfcheck_button = button(_("Self-check"), self._self_check)
-        self.backup_button, self.restore_button = button(_("Back up…"), self._back_up), button(_("Restore…"), self._restore)
+        self.backup_button, self.restore_button = (
+            button(_("Back up…"), self._back_up),
+            button(_("Restore…"), self._restore),
+        )
         self.clock_button = button(_("Explain the clock…"), self._explain_clock)
         self.clock_button.hide()
         self.findings: list[Finding] = []
@@ -55,7 +60,9 @@ class ChecksTab(Tab):
 
     def _show(self, findings: list[Finding], message: str = "") -> None:
         self.findings = findings
-        self.verdict.tell(f"{message} {verdict_of(findings)}".strip() if findings else "", "good" if all_passed(findings) else "error")
+        self.verdict.tell(
+            f"{message} {verdict_of(findings)}".strip() if findings else "", "good" if all_passed(findings) else "error"
+        )
         while self._lines.rowCount():
             self._lines.removeRow(0)
         for finding in sorted(findings, key=lambda each: each.passed is not False):
@@ -74,15 +81,22 @@ class ChecksTab(Tab):
         except InputError as error:
             self.notice.error(str(error))
             return
-        root, register, evidence = (each.path() if each.text() else None for each in (self.root, self.register, self.evidence))
+        root, register, evidence = (
+            each.path() if each.text() else None for each in (self.root, self.register, self.evidence)
+        )
         self._report(lambda worker: verify(path, [root] if root else [], register, evidence, worker))
 
     def _self_check(self) -> None:
         self._report(lambda worker: record_self_check(self.workspace, worker).value.findings)
 
     def _back_up(self) -> None:
-        if path := file_to_save(self, f"{self.workspace.folder.name}-{datetime.now().astimezone():%Y%m%d}.zip", "*.zip"):
-            self._report(lambda _worker: back_up(self.workspace, path), _("Saved: {path}. It holds the secret test items.", path=path))
+        if path := file_to_save(
+            self, f"{self.workspace.folder.name}-{datetime.now().astimezone():%Y%m%d}.zip", "*.zip"
+        ):
+            self._report(
+                lambda _worker: back_up(self.workspace, path),
+                _("Saved: {path}. It holds the secret test items.", path=path),
+            )
 
     def _restore(self) -> None:
         file, folder = PathField(files="*.zip"), PathField(_("A new or empty folder"), files=None, folders=True)

@@ -35,10 +35,19 @@ class Pictures(QWidget):
             each.clear()
         for each, sha256 in zip(self._labels, self.hashes, strict=False):
             picture = QPixmap(str(self._tab.workspace.evidence.path(sha256)), "PNG")
-            each.setPixmap(picture.scaled(2 * THUMBNAIL, THUMBNAIL, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation))
+            each.setPixmap(
+                picture.scaled(
+                    2 * THUMBNAIL,
+                    THUMBNAIL,
+                    Qt.AspectRatioMode.KeepAspectRatio,
+                    Qt.TransformationMode.SmoothTransformation,
+                )
+            )
 
     def _browse(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, self.accessibleName(), "", "*.png *.jpg *.jpeg *.bmp *.tif *.tiff")[0]:
+        if name := QFileDialog.getOpenFileName(
+            self, self.accessibleName(), "", "*.png *.jpg *.jpeg *.bmp *.tif *.tiff"
+        )[0]:
             self._tab.run(
                 lambda _worker: store_picture(self._tab.workspace, Path(name)),
                 lambda sha256: self.show_pictures((*self.hashes, sha256)),
@@ -62,7 +71,9 @@ class LabTab(Tab):
         self.statement = QPlainTextEdit(tabChangesFocus=True)
         self.logo, self.marks, self.seal = Pictures(self, 1), Pictures(self, 4), Pictures(self, 1)
         self.save_button = button(_("Save the details"), self._save, "primary")
-        texts = form(*((names[name], field) for name, field in self.fields.items()), (_("Further statements"), self.statement))
+        texts = form(
+            *((names[name], field) for name, field in self.fields.items()), (_("Further statements"), self.statement)
+        )
         marks = form(
             (_("Logo"), self.logo),
             (_("Picture of the seal"), self.seal),

@@ -35,7 +35,10 @@ class NewReport(Tab):
         languages: list[tuple[str, tuple[Language, ...]]] = [(name, (code,)) for code, name in LANGUAGE_NAMES.items()]
         self.languages = Choice([*languages, (" + ".join(LANGUAGE_NAMES.values()), tuple(LANGUAGE_NAMES))])
         self.languages.choose((current_language(),))
-        self.remarks, self.reason = line(_("Remarks for the summary page.")), line(_("What is amended, replaced or withdrawn, and why."))
+        self.remarks, self.reason = (
+            line(_("Remarks for the summary page.")),
+            line(_("What is amended, replaced or withdrawn, and why.")),
+        )
         self.incomplete = line(_("Why unfinished tests are reported."))
         self._form = form(
             (_("Kind of document"), self.purpose),
@@ -86,7 +89,9 @@ class NewReport(Tab):
         self.purpose.offer([(_(KIND_NAMES["report"]), ("report", "")), *changes])
         for place, (owner, tests) in enumerate(groups):
             ids = {each.test.id for each in tests}
-            if wanted and (ids & set(wanted.request.tests) if isinstance(wanted, Entry) else owner and owner.id == wanted.id):
+            if wanted and (
+                ids & set(wanted.request.tests) if isinstance(wanted, Entry) else owner and owner.id == wanted.id
+            ):
                 self.commission.choose(place)
         if isinstance(wanted, Entry):
             request = wanted.request
@@ -133,7 +138,10 @@ class NewReport(Tab):
         from views.reports.viewer import show_pdf
 
         request = self._request()
-        self.run(lambda worker: preview(self.workspace, worker, request), lambda pdf: show_pdf(self, _("Preview the draft"), pdf))
+        self.run(
+            lambda worker: preview(self.workspace, worker, request),
+            lambda pdf: show_pdf(self, _("Preview the draft"), pdf),
+        )
 
     def _sign(self) -> None:
         request = self._request()

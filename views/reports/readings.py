@@ -51,7 +51,9 @@ class ReadingsTab(Tab):
 
     def _choose(self) -> None:
         if name := self.table.current():
-            self.facts.show_facts([(_("How it is read"), str(all_readings()[name].text)), (_("The lab's check"), self._state(name))])
+            self.facts.show_facts(
+                [(_("How it is read"), str(all_readings()[name].text)), (_("The lab's check"), self._state(name))]
+            )
 
     def _check(self) -> None:
         name, copy = self.table.current(), line(_("The copy of the standard that it was compared with"))
@@ -63,5 +65,13 @@ class ReadingsTab(Tab):
             texts = (required(copy), difference.text())
             return lambda _worker: check_reading(self.workspace, name, *texts)
 
-        explanation = _("Reports print the check. A difference changes no computation: choose tasks and metrics in the plan to suit.")
-        self.ask(all_readings()[name].clause, explanation, [(_("Compared with"), copy), (_("Difference found"), difference)], prepare)
+        explanation = _(
+            "Reports print the check. A difference changes no computation: "
+            "choose tasks and metrics in the plan to suit."
+        )
+        self.ask(
+            all_readings()[name].clause,
+            explanation,
+            [(_("Compared with"), copy), (_("Difference found"), difference)],
+            prepare,
+        )

@@ -72,7 +72,15 @@ class RegisterTab(Tab):
         listing.setFixedWidth(560)
         hint = label(_("Double-click a figure to see the responses behind it."), "muted")
         about = scrolling(column(self.caution, self.facts, None))
-        actions = (self.read_button, self.save_button, None, self.return_button, self.redo_button, self.sign_button, self.more_button)
+        actions = (
+            self.read_button,
+            self.save_button,
+            None,
+            self.return_button,
+            self.redo_button,
+            self.sign_button,
+            self.more_button,
+        )
         self._detail = card(about, self.figures, hint, row(*actions), grow=about)
         body = row(listing, self._detail, grow=self._detail, spacing=12)
         self.lay_out(body, grow=body)
@@ -98,7 +106,10 @@ class RegisterTab(Tab):
         self._show(None)
         if entry := self.documents.current():
             self._wanted = entry.draft.id
-            self.load(lambda: details_of(self.workspace, entry), lambda found: entry is self.documents.current() and self._show(found))
+            self.load(
+                lambda: details_of(self.workspace, entry),
+                lambda found: entry is self.documents.current() and self._show(found),
+            )
 
     def _show(self, details: Details | None) -> None:
         self._details = details
@@ -129,7 +140,9 @@ class RegisterTab(Tab):
         from views.reports.viewer import show_pdf
 
         entry = self._entry
-        self.run(lambda worker: issuing.pdf_of(self.workspace, worker, entry), lambda pdf: show_pdf(self, entry.number, pdf))
+        self.run(
+            lambda worker: issuing.pdf_of(self.workspace, worker, entry), lambda pdf: show_pdf(self, entry.number, pdf)
+        )
 
     def _save(self) -> None:
         entry = self._entry
@@ -155,7 +168,9 @@ class RegisterTab(Tab):
                 self,
                 f"{self.sign_button.text().rstrip('…')} {entry.number}",
                 explanation,
-                lambda: lambda worker, key: issuing.sign_off(self.workspace, worker, entry.number, step, key, entry.sha256),
+                lambda: (
+                    lambda worker, key: issuing.sign_off(self.workspace, worker, entry.number, step, key, entry.sha256)
+                ),
                 self.announce,
                 besides=[signing.person for signing in entry.signings],
                 pdf=pdf,

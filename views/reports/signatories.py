@@ -42,7 +42,9 @@ class SignatoriesTab(Tab):
             Column(_("Valid until"), lambda each: each.person.valid_until.date(), 110),
             Column(_("Where the key is"), lambda each: each.file),
         ]
-        self.people = Table(_("Signatories"), columns, _("A report needs three different people, each with a key of their own."))
+        self.people = Table(
+            _("Signatories"), columns, _("A report needs three different people, each with a key of their own.")
+        )
         self.create_button = button(_("Create an identity…"), self._create, "primary")
         self.import_button = button(_("Import an identity or token…"), self._import)
         retire = button(_("End the right to sign"), self._retire)
@@ -62,7 +64,9 @@ class SignatoriesTab(Tab):
 
         def show(found: tuple[LabRoot | None, list[Signatory], dict[str, str]]) -> None:
             self._root, people, self._roles = found
-            self.root_line.setText(self._root.name if self._root else _("None yet. It vouches for the lab's people to those who verify."))
+            self.root_line.setText(
+                self._root.name if self._root else _("None yet. It vouches for the lab's people to those who verify.")
+            )
             self.certificate_button.setEnabled(bool(self._root))
             self.create_button.setEnabled(bool(self._root and self._root.file))
             self.people.show_rows(people)
@@ -86,7 +90,9 @@ class SignatoriesTab(Tab):
             _("Whoever has its key and password can make identities in the lab's name. Keep them locked away."),
             [(_("Lab"), name), (_("Save in"), folder), (_("Password"), password), (_("Password again"), repeated)],
             prepare,
-            lambda files: self.changed(_("Keep {identity} private. Give {root} to those who verify.", identity=files[0], root=files[1])),
+            lambda files: self.changed(
+                _("Keep {identity} private. Give {root} to those who verify.", identity=files[0], root=files[1])
+            ),
             _("Create"),
         )
 
@@ -119,7 +125,14 @@ class SignatoriesTab(Tab):
             (_("The root's password"), root_password),
         ]
         explanation = _("The person types a password that only they know, and the root's keeper types the root's.")
-        self.ask(_("Create a signing identity"), explanation, fields, prepare, lambda made: self.changed(_("Saved: {path}", path=made.file)), _("Create"))
+        self.ask(
+            _("Create a signing identity"),
+            explanation,
+            fields,
+            prepare,
+            lambda made: self.changed(_("Saved: {path}", path=made.file)),
+            _("Create"),
+        )
 
     def _import(self) -> None:
         file = PathField(_("A PKCS#12 file, or a token's PKCS#11 library"), files="*.p12 *.pfx *.so *.dll *.dylib")
@@ -130,12 +143,21 @@ class SignatoriesTab(Tab):
             path, password, labels = file.path(), secret.text(), (token.text().strip(), key.text().strip())
             return lambda worker: identities.enrol(self.workspace, worker, path, password, *labels)
 
-        fields = [(_("Where the key is"), file), (_("Password or PIN"), secret), (_("Token label"), token), (_("Key label"), key)]
+        fields = [
+            (_("Where the key is"), file),
+            (_("Password or PIN"), secret),
+            (_("Token label"), token),
+            (_("Key label"), key),
+        ]
         explanation = _("The key stays where it is. The workspace keeps only who holds it.")
         self.ask(_("Import an identity or token"), explanation, fields, prepare)
 
     def _retire(self) -> None:
         signatory = self.people.current()
-        if signatory and confirm(self, _("End the right of {name} to sign? What they have signed stays valid.", name=signatory.person.name), _("End the right to sign")):
+        if signatory and confirm(
+            self,
+            _("End the right of {name} to sign? What they have signed stays valid.", name=signatory.person.name),
+            _("End the right to sign"),
+        ):
             done = _("{name} can no longer sign.", name=signatory.person.name)
             self.run(lambda _worker: identities.retire(self.workspace, signatory), lambda _nothing: self.changed(done))

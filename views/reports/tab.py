@@ -43,10 +43,16 @@ class Tab(QWidget):
         self.notice.tell(message, "good")
         self.desk.changed.emit()
 
-    def save(self, name: str, pattern: str, write: Callable[[Worker, Path], object], *, is_secret: bool = False) -> None:
+    def save(
+        self, name: str, pattern: str, write: Callable[[Worker, Path], object], *, is_secret: bool = False
+    ) -> None:
         if path := file_to_save(self, name, pattern):
             path = path if path.suffix else path.with_suffix(Path(name).suffix)
-            saved = _("Saved: {path}. It holds the secret test items.", path=path) if is_secret else _("Saved: {path}", path=path)
+            saved = (
+                _("Saved: {path}. It holds the secret test items.", path=path)
+                if is_secret
+                else _("Saved: {path}", path=path)
+            )
             self.run(lambda worker: write(worker, path), lambda _result: self.notice.tell(saved, "good"))
 
     def ask(

@@ -144,7 +144,13 @@ def readings(
                 check_reading(workspace, check, copy, differs)
             checks = checks_of(workspace)
     rows = [
-        {"id": name, "version": each.version, "clause": each.clause, "text": str(each.text), "check": check_line(checks.get(name))}
+        {
+            "id": name,
+            "version": each.version,
+            "clause": each.clause,
+            "text": str(each.text),
+            "check": check_line(checks.get(name)),
+        }
         for name, each in all_readings().items()
         if check.strip().upper() in ("", name)
     ]

@@ -77,7 +77,12 @@ def prepare(
     from app.work.worker import Worker
     from engines.files import write_atomically
 
-    given: dict[Kind, str] = {"certificate": certify, "amendment": amend, "replacement": replace, "withdrawal": withdraw}
+    given: dict[Kind, str] = {
+        "certificate": certify,
+        "amendment": amend,
+        "replacement": replace,
+        "withdrawal": withdraw,
+    }
     kinds = [kind for kind, number in given.items() if number]
     if len(kinds) > 1:
         raise InputError(_("Give only one of --certify, --amend, --replace and --withdraw."))
@@ -127,7 +132,9 @@ def _sign_off(step: "Step") -> Any:
 
 
 def send_back(
-    number: Number, reason: Annotated[str, typer.Option(help=_("What is wrong with it."))], folder: WorkspaceOption = None
+    number: Number,
+    reason: Annotated[str, typer.Option(help=_("What is wrong with it."))],
+    folder: WorkspaceOption = None,
 ) -> None:
     from app.reports import issuing
     from app.work.worker import Worker
@@ -151,7 +158,13 @@ def list_reports(folder: WorkspaceOption = None) -> None:
 
     with open_workspace(folder) as workspace:
         found = entries(workspace)
-    header = [_("Report number"), _("Kind of document"), _("Status in the register"), _("Date of issue"), _("Signed by")]
+    header = [
+        _("Report number"),
+        _("Kind of document"),
+        _("Status in the register"),
+        _("Date of issue"),
+        _("Signed by"),
+    ]
     rows = [
         [
             entry.number,
@@ -242,7 +255,9 @@ def verify(
 
 
 def register(program: typer.Typer) -> None:
-    group = typer.Typer(help=_("Prepare, review, approve and keep reports."), no_args_is_help=True, rich_markup_mode=None)
+    group = typer.Typer(
+        help=_("Prepare, review, approve and keep reports."), no_args_is_help=True, rich_markup_mode=None
+    )
     group.command(help=_("Prepare a document and give it its first signature."))(prepare)
     group.command("review", help=_("Sign a prepared document as its reviewer."))(_sign_off("review"))
     group.command("approve", help=_("Sign a reviewed document as its approver, which issues it."))(_sign_off("approve"))

@@ -21,7 +21,7 @@ def selfcheck(folder: WorkspaceOption = None) -> None:
         else:
             validation = self_check(worker)
     facts = {"build": validation.build, "environment": validation.environment, "metrics": validation.metrics}
-    show_findings(validation.findings, f"{_('Build')} {validation.build}", **facts)
+    show_findings(validation.findings, _("Build {digest}", digest=validation.build), **facts)
 
 
 def backup(out: OutOption, folder: WorkspaceOption = None) -> None:

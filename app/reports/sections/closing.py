@@ -38,11 +38,19 @@ def readings(subject: Subject) -> list[Block]:
         [reading.clause, str(reading.text), f"{name} v{reading.version}\n{check_line(checks.get(name))}"]
         for name, reading in relied_on.items()
     ]
-    return [
-        Heading(_("Readings of the standards")),
-        Text(_("Where a standard's text leaves room or could not be read in full, the results rest on these readings.")),
-        Grid([_("Clause"), _("How it is read"), _("Entry and its check")], rows, [3, 10, 3.8]),
-    ] if rows else []
+    return (
+        [
+            Heading(_("Readings of the standards")),
+            Text(
+                _(
+                    "Where a standard's text is open or could not be read in full, the results rest on these readings."
+                )
+            ),
+            Grid([_("Clause"), _("How it is read"), _("Entry and its check")], rows, [3, 10, 3.8]),
+        ]
+        if rows
+        else []
+    )
 
 
 def evidence_rows(results: Results) -> list[tuple[str, str]]:
@@ -53,7 +61,12 @@ def evidence(subject: Subject) -> list[Block]:
     results = subject.results
     first_entry = min(standing.test.entry for standing in subject.standings)
     clock_notes = [
-        _("Set back from {later} to {earlier}: {reason}", later=moment(note.value.latest), earlier=moment(note.time), reason=note.value.reason)
+        _(
+            "Set back from {later} to {earlier}: {reason}",
+            later=moment(note.value.latest),
+            earlier=moment(note.time),
+            reason=note.value.reason,
+        )
         for note in subject.workspace.all(ClockNote)
         if note.entry > first_entry
     ]

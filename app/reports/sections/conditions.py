@@ -41,7 +41,7 @@ def _validation_line(subject: Subject) -> str:
     used = {metric for test in subject.results.tests for metric in test.result.metrics}
     if lacking := sorted(used - set(validation.metrics)):
         line += "\n" + _("It does not cover: {metrics}.", metrics=", ".join(map(wording.metric_name, lacking)))
-    return f"{line}\n{_('Build')} {validation.build}"
+    return line + "\n" + _("Build {digest}", digest=validation.build)
 
 
 def environment(subject: Subject) -> list[Block]:
@@ -53,7 +53,11 @@ def environment(subject: Subject) -> list[Block]:
         Facts([(_("Machine"), machine), (_("Environment"), line), (_("Tests"), numbers(its_tests))])
         for (machine, line), its_tests in tests.items()
     ]
-    return [Heading(_("Environment and tools")), *tables, Facts([(_("Software validation"), _validation_line(subject))])]
+    return [
+        Heading(_("Environment and tools")),
+        *tables,
+        Facts([(_("Software validation"), _validation_line(subject))]),
+    ]
 
 
 def methods(subject: Subject) -> list[Block]:
@@ -61,7 +65,9 @@ def methods(subject: Subject) -> list[Block]:
     alike: dict[bytes, list[tuple[Standing, str]]] = defaultdict(list)
     for standing, reported in subject.pairs:
         test = standing.test.value
-        alike[msgspec.json.encode([test.method, test.data, test.items, test.seed, test.runs])].append((standing, reported.flags))
+        alike[msgspec.json.encode([test.method, test.data, test.items, test.seed, test.runs])].append(
+            (standing, reported.flags)
+        )
     blocks: list[Block] = [Heading(_("Methods and sampling"))]
     for group in alike.values():
         (standing, flags), test = group[0], group[0][0].test.value

@@ -50,7 +50,11 @@ def at_a_glance(results: Results) -> Grid:
         task = find_task(test.result.task)
         for place, (metric, figure, verdict) in enumerate(lines_of(test)):
             if verdict or not place:
-                about = [f"{task.name}{test.flags}\n{task.id}", f"#{test.test} {test.model}", wording.metric_name(metric)]
+                about = [
+                    f"{task.name}{test.flags}\n{task.id}",
+                    f"#{test.test} {test.model}",
+                    wording.metric_name(metric),
+                ]
                 value = [value_text(metric, figure, verdict), wording.interval(metric, figure)]
                 rows.append([*about, *value, *_judgement(verdict)])
     header = [_("Task"), _("Model"), _("Metric"), _("Result"), _("95% interval"), _("Agreed limit"), _("Verdict")]
@@ -73,7 +77,11 @@ def _test(subject: Subject, test: ReportedTest) -> list[Block]:
         for metric, figure, verdict in lines_of(test)
     ]
     columns, result, launches = 7 if test.verdicts else 5, test.result, subject.launches[test.test]
-    notes = [f"{_('Responses')}: {wording.counts_line(result.counts)}", *wording.totals_lines(result), *wording.warnings_of(result)]
+    notes = [
+        f"{_('Responses')}: {wording.counts_line(result.counts)}",
+        *wording.totals_lines(result),
+        *wording.warnings_of(result),
+    ]
     notes += [_("Awaiting rating")] * test.is_awaiting_rating
     if result.latency:
         notes.append(f"{_('Latency')}: {wording.latency_line(result.latency)}")
@@ -82,7 +90,9 @@ def _test(subject: Subject, test: ReportedTest) -> list[Block]:
         notes.append(_("Begun {time} by {operators}", time=moment(launches[0].time), operators=operators))
     return [
         Heading(_("Test #{number}: {model}", number=test.test, model=test.model), 3),
-        Grid(header[:columns], [row[:columns] for row in rows], [3.3, 1.3, 4.2, 1.7, 2.9, 1.7, 2.1][:columns], strong=3),
+        Grid(
+            header[:columns], [row[:columns] for row in rows], [3.3, 1.3, 4.2, 1.7, 2.9, 1.7, 2.1][:columns], strong=3
+        ),
         Text("\n".join(notes), is_note=True),
     ]
 
@@ -108,8 +118,8 @@ def results_by_clause(subject: Subject) -> list[Block]:
     results = subject.results
     notes = [
         _(
-            "Each result is the mean of its runs. Its 95% interval, a whisker in the charts, shows the uncertainty from "
-            "the choice of items. Responses are counted over all runs."
+            "Each result is the mean of its runs. Its 95% interval, a whisker in the charts, shows the uncertainty "
+            "from the choice of items. Responses are counted over all runs."
         ),
         *([_(RULE_MEANINGS[results.decision_rule]) + " " + _("▼ marks a limit.")] if results.conclusions else []),
         *flag_notes(results),

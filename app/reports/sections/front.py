@@ -87,7 +87,9 @@ def _conclusion_line(conclusion: Conclusion) -> str:
     total = sum(conclusion.counts.values())
     if conclusion.decision == "pass":
         return _("{model} conforms: it meets every agreed limit ({count}).", model=conclusion.model, count=total)
-    counts = " · ".join(f"{_(name)} {conclusion.counts[each]}" for each, name in DECISION_NAMES.items() if each in conclusion.counts)
+    counts = " · ".join(
+        f"{_(name)} {conclusion.counts[each]}" for each, name in DECISION_NAMES.items() if each in conclusion.counts
+    )
     if conclusion.decision == "fail":
         return _("{model} fails the agreed limits ({counts}).", model=conclusion.model, counts=counts)
     return _("For {model}, no conclusion can be drawn ({counts}).", model=conclusion.model, counts=counts)
@@ -129,7 +131,10 @@ def original_rows(subject: Subject) -> Rows:
         return []
     names = {"replacement": _("Replaces"), "amendment": _("Amends"), "withdrawal": _("Withdraws")}
     line = _("{number}, issued {date}", number=original.number, date=day(original.issued))
-    return [(names.get(kind, _("Full report")), f"{line}\nSHA-256 {original.sha256}"), (_("Reason"), subject.request.reason)]
+    return [
+        (names.get(kind, _("Full report")), f"{line}\nSHA-256 {original.sha256}"),
+        (_("Reason"), subject.request.reason),
+    ]
 
 
 def summary(subject: Subject) -> list[Block]:
@@ -148,6 +153,9 @@ def summary(subject: Subject) -> list[Block]:
         (_("Tasks tested"), _("; ").join([*tasks[:TASKS_NAMED], *more])),
         (_("Decision rule"), _(RULE_NAMES[results.decision_rule]) if results.conclusions else ""),
         (_("Conclusion"), conclusion(results)),
-        (_("Remarks"), "\n".join(filter(None, (sample_notice(subject), subject.request.remarks, *flag_notes(results))))),
+        (
+            _("Remarks"),
+            "\n".join(filter(None, (sample_notice(subject), subject.request.remarks, *flag_notes(results)))),
+        ),
     ]
     return [Title(_("Summary of the test")), Facts(rows, strong=len(rows) - 2)]
