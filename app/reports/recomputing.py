@@ -10,11 +10,13 @@ from app.record.workspace import Workspace
 from app.reports.results import ReportedTest, Results
 from app.testing.outcomes import find_test, standing_of
 from app.testing.records import Test
+from app.testing.rescoring import rescore
 from app.work.worker import Worker
 from engines.errors import InputError
 from engines.evaluation.result import Result
 from engines.findings import Finding, some
 from engines.i18n import _
+from engines.sandbox.running import sandbox_fault
 
 TOLERANCE = 1e-9  # Another processor may sum in another order.
 
@@ -33,9 +35,10 @@ def _numbers_of(result: Result | None) -> dict[str, float]:
 
 
 def _again(workspace: Workspace, worker: Worker, test: Stored[Test]) -> Result | None:
-    from app.testing.outcomes import record_outcome
-
-    record_outcome(workspace, worker, test)
+    """Replies are read and marked afresh. Where a person overruled one, their recorded decision stands."""
+    if "code" in test.value.method.kinds and (fault := sandbox_fault()):
+        raise InputError(_("Its programs cannot be run here, for want of a sandbox ({cause}).", cause=fault))
+    rescore(workspace, worker, test)
     return standing_of(workspace, test).result
 
 

@@ -16,6 +16,7 @@ from pyhanko.sign import fields, signers
 from pyhanko.sign.signers.pdf_byterange import BuildProps
 from pyhanko.stamp import StaticStampStyle
 
+from engines.reporting.envelope import digest_of_certificates
 from engines.reporting.furniture import signature_picture
 from engines.reporting.identities import Identity, Person, person_of
 from engines.reporting.tokens import Token, token_signer
@@ -37,11 +38,6 @@ def holder_of(key: Key) -> Person:
         return key.person
     with token_signer(key) as signer:
         return person_of(signer.signing_cert.dump())
-
-
-def digest_of_certificates(certificates: Iterable[bytes]) -> str:
-    """The certificates inside a signature lie outside what it signs, so this digest of them is put where it does."""
-    return hashlib.sha256(b"".join(sorted(set(certificates)))).hexdigest()
 
 
 class _Picture(PdfContent):

@@ -9,10 +9,10 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from asn1crypto import cms
 from pyhanko.keys import load_certs_from_pemder_data
 from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.sign.validation import validate_pdf_signature
+from pyhanko.sign.validation.status import SignatureCoverageLevel
 from pyhanko_certvalidator import ValidationContext
 
 from engines.errors import InputError
@@ -21,7 +21,7 @@ from engines.findings import Finding, either
 from engines.i18n import _
 from engines.reporting.content import REGISTER_FIELD, STEP_FIELDS, STEP_LABELS, Checked
 from engines.reporting.identities import Person, person_of
-from engines.reporting.signing import digest_of_certificates
+from engines.reporting.envelope import is_untouched
 from engines.reporting.times import moment
 
 for _library in ("pyhanko", "pyhanko_certvalidator"):  # They log a traceback for each negative finding.
@@ -42,22 +42,8 @@ def _read_roots(paths: Sequence[Path]) -> list[Any]:
 
 
 def _is_envelope_untouched(pdf: bytes, signature: Any) -> bool:
-    """A signature cannot cover the bytes that hold it, so each of those is checked for what it must be."""
     _start, gap_start, gap_end, _length = signature.sig_object["/ByteRange"]
-    content = cms.ContentInfo.load(signature.pkcs7_content)
-    signed, signer = content["content"], signature.signer_info
-    certificates = [each.dump() for each in signed["certificates"]]
-    spelled = f"<{content.dump(force=True).hex().upper().ljust(gap_end - gap_start - 2, '0')}>"
-    return bool(
-        pdf[gap_start:gap_end] == spelled.encode()
-        and signature.sig_object["/Prop_Build"]["/App"]["/REx"] == digest_of_certificates(certificates)
-        and (content["content_type"].native, signed["version"].native, signer["version"].native)
-        == ("signed_data", "v1", "v1")
-        and [each.dump() for each in signed["digest_algorithms"]] == [signer["digest_algorithm"].dump()]
-        and signer["sid"].chosen["issuer"].dump() == signature.signer_cert.issuer.dump()
-        and signer["signature_algorithm"]["parameters"].native is None
-        and signer["signature_algorithm"].hash_algo == signature.md_algorithm
-    )
+    return is_untouched(pdf[gap_start:gap_end], signature.sig_object["/Prop_Build"]["/App"]["/REx"])
 
 
 def _attachments(reader: PdfFileReader) -> dict[str, bytes]:
@@ -160,7 +146,7 @@ def _check(pdf: bytes, roots: list[Any]) -> Checked:
     if signed != pdf:
         final = Finding("final", False, _what_was_added(as_signed, reader))
     else:
-        is_final = statuses[-1].coverage.name == "ENTIRE_FILE" and all(each.docmdp_ok for each in statuses)
+        is_final = statuses[-1].coverage == SignatureCoverageLevel.ENTIRE_FILE and all(each.docmdp_ok for each in statuses)
         final = either("final", is_final, _("Nothing was added after signing."), _("It was edited between signatures."))
     people = {each.field_name: person_of(each.signer_cert.dump()) for each in ours}
     times = [each.self_reported_timestamp for each in ours]

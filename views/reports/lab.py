@@ -34,7 +34,7 @@ class Pictures(QWidget):
         for each in self._labels:
             each.clear()
         for each, sha256 in zip(self._labels, self.hashes, strict=False):
-            picture = QPixmap(str(self._tab.workspace.evidence.path(sha256)), "PNG")
+            picture = QPixmap(str(self._tab.workspace.evidence.path(sha256)))
             each.setPixmap(
                 picture.scaled(
                     2 * THUMBNAIL,

@@ -106,10 +106,11 @@ class RegisterTab(Tab):
         self._show(None)
         if entry := self.documents.current():
             self._wanted = entry.draft.id
-            self.load(
-                lambda: details_of(self.workspace, entry),
-                lambda found: entry is self.documents.current() and self._show(found),
-            )
+            self.load(lambda: details_of(self.workspace, entry), self._show_if_current)
+
+    def _show_if_current(self, details: Details) -> None:
+        if details.entry is self.documents.current():
+            self._show(details)
 
     def _show(self, details: Details | None) -> None:
         self._details = details

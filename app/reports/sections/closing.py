@@ -18,7 +18,8 @@ def deviations(subject: Subject) -> list[Block]:
     tests: dict[tuple[str, str], list[int]] = defaultdict(list)
     for test in subject.results.tests:
         for deviation in test.result.deviations:
-            tests[deviation.message, deviation.clause].append(test.test)
+            reason = [_("Reason: {reason}", reason=deviation.reason)] * bool(deviation.reason)
+            tests["\n".join([deviation.message, *reason]), deviation.clause].append(test.test)
         if not test.is_finished:
             decision = _(
                 "Reported without a full result. Decided by {operator}: {reason}",
@@ -42,9 +43,7 @@ def readings(subject: Subject) -> list[Block]:
         [
             Heading(_("Readings of the standards")),
             Text(
-                _(
-                    "Where a standard's text is open or could not be read in full, the results rest on these readings."
-                )
+                _("Where a standard's text is open or could not be read in full, the results rest on these readings.")
             ),
             Grid([_("Clause"), _("How it is read"), _("Entry and its check")], rows, [3, 10, 3.8]),
         ]

@@ -101,7 +101,8 @@ def _chart(tests: list[ReportedTest]) -> Bars:
     """The headline and the figures with limits, as far as they share its scale."""
     headline = lines_of(tests[0])[0][0]
     is_ratio = all_metrics()[headline].is_ratio
-    bars, limits = [], {}
+    bars: list[tuple[str, Figure, str]] = []
+    limits = {}
     for test in tests:
         for metric, figure, verdict in lines_of(test):
             is_shown = metric == headline or (verdict and is_ratio and all_metrics()[metric].is_ratio)
