@@ -1,8 +1,7 @@
 """PAdES signatures, one field at a time."""
 
-import hashlib
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any

@@ -20,8 +20,8 @@ from engines.files import read_bytes
 from engines.findings import Finding, either
 from engines.i18n import _
 from engines.reporting.content import REGISTER_FIELD, STEP_FIELDS, STEP_LABELS, Checked
-from engines.reporting.identities import Person, person_of
 from engines.reporting.envelope import is_untouched
+from engines.reporting.identities import Person, person_of
 from engines.reporting.times import moment
 
 for _library in ("pyhanko", "pyhanko_certvalidator"):  # They log a traceback for each negative finding.
@@ -146,7 +146,9 @@ def _check(pdf: bytes, roots: list[Any]) -> Checked:
     if signed != pdf:
         final = Finding("final", False, _what_was_added(as_signed, reader))
     else:
-        is_final = statuses[-1].coverage == SignatureCoverageLevel.ENTIRE_FILE and all(each.docmdp_ok for each in statuses)
+        is_final = statuses[-1].coverage == SignatureCoverageLevel.ENTIRE_FILE and all(
+            each.docmdp_ok for each in statuses
+        )
         final = either("final", is_final, _("Nothing was added after signing."), _("It was edited between signatures."))
     people = {each.field_name: person_of(each.signer_cert.dump()) for each in ours}
     times = [each.self_reported_timestamp for each in ours]

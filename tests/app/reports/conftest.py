@@ -35,4 +35,6 @@ def lab(first_report, tmp_path):
     shutil.copytree(folder, tmp_path / "lab")
     with Workspace(tmp_path / "lab" / "workspace", "tester") as workspace:
         report, roots = tmp_path / "lab" / f"{entry.number}.pdf", [tmp_path / "lab" / "keys" / "root.pem"]
-        yield SimpleNamespace(workspace=workspace, tests=tests, entry=entry, number=entry.number, report=report, roots=roots)
+        yield SimpleNamespace(
+            workspace=workspace, tests=tests, entry=entry, number=entry.number, report=report, roots=roots
+        )

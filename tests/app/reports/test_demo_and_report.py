@@ -1,16 +1,11 @@
 import json
 import os
-import random
-import re
 import subprocess
 
 import pytest
 from pypdf import PdfReader
 
-from app.reports.checking import verify
-from engines.findings import all_passed
 from engines.reporting.identities import create_identity
-from tests.support.chat_server import http_error
 from tests.support.command import hengjian, hengjian_json
 from tests.support.reports import pdf_text
 

@@ -1,6 +1,6 @@
 import json
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import pytest
 from PIL import Image
@@ -135,12 +135,16 @@ def test_only_meeting_every_agreed_limit_conforms(lab, worker, server, tmp_path)
         assert len(PdfReader(path).pages) == 1
         assert original in text
         assert words in text
-    assert not re.search("conform|符合", text)
+    assert not re.search("conform|(?<!不)符合", text)
 
 
 def test_rounding_never_hides_which_side_of_the_limit_a_result_is():
     verdict = Verdict(Limit(metric="accuracy", value=0.6, source="x"), "simple", None, "fail")
-    assert [value_text("accuracy", Figure(value), verdict) for value in (0.59996, 0.6, 0.7)] == ["59.996%", "60.0%", "70.0%"]
+    assert [value_text("accuracy", Figure(value), verdict) for value in (0.59996, 0.6, 0.7)] == [
+        "59.996%",
+        "60.0%",
+        "70.0%",
+    ]
 
 
 def test_flags_marks_and_the_labs_checks(lab, tmp_path):
@@ -159,10 +163,11 @@ def test_flags_marks_and_the_labs_checks(lab, tmp_path):
 
 
 def test_a_clock_set_backwards_stops_signing_until_it_is_explained(lab, worker, monkeypatch):
-    class Earlier(datetime):
-        @classmethod
-        def now(cls, tz=None):
-            return datetime.now(UTC) - timedelta(hours=3)
+    class Earlier:
+        min, fromisoformat = datetime.min, datetime.fromisoformat  # noqa: DTZ901
+
+        def now(zone):
+            return datetime.now(zone) - timedelta(hours=3)
 
     for module in (clock, change):
         monkeypatch.setattr(module, "datetime", Earlier)

@@ -40,7 +40,13 @@ def test_a_changed_byte_is_found_anywhere(lab):
     pdf, chance = lab.report.read_bytes(), random.Random(0)
     start, end = last_gap(pdf)
     padding = start + len(pdf[start : end - 1].rstrip(b"0"))
-    regions = (range(start), range(start, padding), range(padding - 1000, padding), range(padding, end), range(end, len(pdf)))
+    regions = (
+        range(start),
+        range(start, padding),
+        range(padding - 1000, padding),
+        range(padding, end),
+        range(end, len(pdf)),
+    )
     assert all_passed(check_document(pdf, lab.roots).findings)
     for offset in (offset for region in regions for offset in (region[0], region[-1], *chance.sample(region, 8))):
         assert not all_passed(check_document(changed(pdf, offset), lab.roots).findings), offset
@@ -89,7 +95,10 @@ def test_from_the_command_line_with_one_signature_through_a_token(lab, tmp_path,
     assert "PIN is wrong" in hengjian("identity", "import", SOFTHSM, *place, status=2).stderr
     monkeypatch.setenv("HENGJIAN_IDENTITY_PASSWORD", "1234")
     hengjian("identity", "import", SOFTHSM, *place)
-    assert hengjian_json("report", "approve", number, *place, "--signer", "token holder", "--out", report)["status"] == "valid"
+    assert (
+        hengjian_json("report", "approve", number, *place, "--signer", "token holder", "--out", report)["status"]
+        == "valid"
+    )
 
     poppler = subprocess.run(["pdfsig", report], capture_output=True, text=True).stdout
     assert poppler.count("Signature is Valid") == poppler.count("ETSI.CAdES.detached") == 3
@@ -107,7 +116,10 @@ def test_verapdf_passes_every_kind_of_signed_file(lab, worker, tmp_path):
     picture = store_picture(lab.workspace, tmp_path / "seal.png")
     save_lab(lab.workspace, Lab(name="实验室 <&> 😀", logo=picture, seal=picture, marks=(picture,), scope=("45288.2",)))
     files = [lab.report, issue(lab.workspace, worker, lab.tests, languages=("zh", "en"))[1], tmp_path / "register.pdf"]
-    files += [issue(lab.workspace, worker, kind=kind, original=lab.number, reason="x")[1] for kind in ("certificate", "withdrawal")]
+    files += [
+        issue(lab.workspace, worker, kind=kind, original=lab.number, reason="x")[1]
+        for kind in ("certificate", "withdrawal")
+    ]
     export_register(lab.workspace, worker, lab_keys()[1][2], files[2])
     verdicts = subprocess.run(["verapdf", "--format", "text", "-v", *files], capture_output=True, text=True).stdout
     assert [line.split()[::2] for line in verdicts.splitlines()] == [["PASS", "3b"]] * 5

@@ -2,13 +2,13 @@ import csv
 import re
 import subprocess
 
+from msgspec.structs import replace
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
 from app.reports.exporting import export_results
 from app.testing.preparing import Order, prepare_test
 from app.testing.running import run_test
-from msgspec.structs import replace
 from tests.support.files import write_sums
 from tests.support.reports import issue, pdf_text, set_up_lab
 
@@ -19,7 +19,9 @@ LONG = "长文本😀，" * 7998 + "Answer: 101"
 def test_markup_a_formula_an_emoji_and_a_long_reply(workspace, worker, server, tmp_path):
     replies = {0: "=1+1", 1: LONG, 2: "#N/A", 3: "\x1b[31m_x0041_\r\n<b>"}
     server.reply = lambda prompt: replies[int(re.search(r"is (\d)", prompt)[1])]
-    order = Order(task="maths", data=write_sums(tmp_path / "s.jsonl", 4), model=replace(server.source, name=NAME), runs=1)
+    order = Order(
+        task="maths", data=write_sums(tmp_path / "s.jsonl", 4), model=replace(server.source, name=NAME), runs=1
+    )
     test = prepare_test(workspace, worker, order)
     run_test(workspace, worker, test)
 

@@ -17,10 +17,10 @@ from app.reports.checking import verify
 from app.reports.issuing import add_sealed_copy
 from app.reports.register import entries
 from app.reports.register_export import export_register
+from app.testing.outcomes import record_outcome
 from app.testing.overruling import Decision, overrule
 from app.testing.records import Outcome
 from app.testing.responses import current_answers, insert_answers
-from app.testing.outcomes import record_outcome
 from engines.errors import InputError
 from engines.evaluation.marking import Answer
 from engines.reporting.identities import create_identity
@@ -84,7 +84,9 @@ def test_a_missing_a_foreign_and_a_repeated_signer_are_named(lab):
         "trusted": "The signer, 批准人丙, is not trusted: the given root does not vouch for them."
     }
     assert checked(lab, sign(reviewed, "Approved", lab_keys()[1][0], now, [])).keys() == {"signatures"}
-    assert "certificate" in checked(lab, sign(reviewed, "Approved", lab_keys()[1][2], now.replace(year=now.year + 8), []))
+    assert "certificate" in checked(
+        lab, sign(reviewed, "Approved", lab_keys()[1][2], now.replace(year=now.year + 8), [])
+    )
 
 
 def test_the_signed_register_tells_each_documents_status(lab, worker, tmp_path):

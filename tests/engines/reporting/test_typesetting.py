@@ -9,7 +9,9 @@ from engines.reporting.flow import paginate
 from engines.reporting.typesetting import BOLD, REGULAR, TEXT_BOTTOM, Style, printable, width_of, wrap
 from resources import RESOURCES
 
-WORDS = st.sampled_from(["检测", "报告，", "（依据）", "“引文”。", "标准》；", "GB/T 45288.2，", "95%，", "word ", "f" * 70 + "。"])
+WORDS = st.sampled_from(
+    ["检测", "报告，", "（依据）", "“引文”。", "标准》；", "GB/T 45288.2，", "95%，", "word ", "f" * 70 + "。"]
+)
 
 
 @given(st.lists(WORDS, min_size=1).map("".join), st.integers(40, 400))
@@ -34,7 +36,9 @@ def test_no_character_prints_blank_in_either_weight():
 @given(st.lists(st.integers(1, 150), min_size=1, max_size=12))
 def test_a_table_is_cut_without_loss_or_overflow(line_counts):
     rows = [["同", "\n".join(f"{row}.{line}" for line in range(count))] for row, count in enumerate(line_counts)]
-    placed = [each for page in paginate([tables.grid(blocks.Grid(["a", "b"], rows, [1, 1], grouped=1))]) for each in page]
+    placed = [
+        each for page in paginate([tables.grid(blocks.Grid(["a", "b"], rows, [1, 1], grouped=1))]) for each in page
+    ]
     assert all(top - table.height >= TEXT_BOTTOM - 1e-6 for table, top in placed)
     assert [line for table, _top in placed for row in table.rows for line in row.cells[1].lines] == "\n".join(
         row[1] for row in rows
