@@ -1,6 +1,8 @@
 """A test item by item, for people to read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from app.record.records import Stored
 from app.record.workspace import Workspace
@@ -49,10 +51,12 @@ def item_detail(workspace: Workspace, test: TestItems, row: AnswerRow) -> ItemDe
     return ItemDetail(item, messages, reference_text(item, test.method), response, row.answer, test.method)
 
 
-def answer_text(answer: Answer) -> str:
+def answer_text(answer: Answer, brief: Callable[[Any], Any] = lambda value: value) -> str:
+    """`brief` is the kind's, for answers that are too long to show whole."""
     if answer.status != "ok":
         return _(CAUSE_NAMES[answer.cause]) if answer.cause else ""
-    return "; ".join(map(_part_text, answer.value)) if isinstance(answer.value, list) else as_text(answer.value)
+    value = brief(answer.value)
+    return "; ".join(map(_part_text, value)) if isinstance(value, list) else as_text(value)
 
 
 def _part_text(part: object) -> str:
@@ -95,7 +99,7 @@ def rescoring_line(stored: Stored[Rescoring]) -> str:
     return _(
         "Rescored by {operator} on {date}. Answers that changed: {changed} of {replies}.",
         operator=stored.operator,
-        date=f"{stored.time:%Y-%m-%d}",
+        date=stored.time.date(),
         changed=stored.value.changed,
         replies=stored.value.replies,
     )

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from engines.answers.classes import ClassIndex, class_key, distinct_names
 from engines.answers.kind import AMBIGUOUS, NO_ANSWER, Kind, Method, Reply, Tallies, Unread
-from engines.answers.text import sounds_like_refusal, statements, tidy
+from engines.answers.text import own_answer, sounds_like_refusal, statements
 from engines.datasets.columns import plain_name
 from engines.datasets.items import DataSet, Item, as_text
 from engines.errors import InputError
@@ -19,7 +19,14 @@ from engines.standards.deviations import Deviation
 
 _NUMBER_COLUMNS = ("classindex", "classid", "labelid")
 _SENTENCE = re.compile(r"[,:;\n是属为或]|\b(?:is|are|looks|shows|belongs|as|or|not)\b")
-_NEGATION = re.compile(r"(?:\bnot|n['’]t|\bnon|[不非]是?|不属于|不太)[ -]?(?:an? |very )?$")
+_NEGATION = re.compile(r"(?:\bnot?|n['’]t|\bnon|rather than|[不非]是?|不属于|不太|没有)[ -]?(?:an? |very )?$")
+_FRAME = re.compile(
+    r"^(?:[^:\n]{1,20}: ?)?(?:整体上?|总体上?|mostly |overall,? )?(?:偏向?|倾向于?)?"
+    r"|(?:类别?|的|评价|评论|情感|情绪|新闻| sentiment| review| class| category)[。.]?$",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(r"\n|。|\. | ?\(| [-–—] |,? ?(?:因为|because\b)")
+_CONCESSION = re.compile(r"(?:虽然|尽管|\b(?:al)?though\b|\bdespite\b)[^,.。]{1,100},", re.IGNORECASE)
 NAME_LENGTH = 60
 
 
@@ -75,25 +82,30 @@ def mentioned_classes(text: str, method: Method) -> set[str]:
 
 
 def _read_phrase(text: str, method: Method) -> str | Unread:
-    found = find_classes(text, method) or find_classes(re.sub(r"类别?[。.]?$", "", text), method)
+    found = find_classes(text, method) or find_classes(_FRAME.sub("", text), method)
     if found:
         return found[0] if len(found) == 1 else AMBIGUOUS
+    if (remark := _REMARK.search(text[:200])) and (found := find_classes(_FRAME.sub("", text[: remark.start()]), method)):
+        rest = text[remark.end() :].strip()
+        is_alternative = re.match(r"或|or\b", rest) or find_classes(rest.partition("\n")[0].rstrip(")"), method)
+        if len(found) == 1 and not is_alternative:
+            return found[0]
     if is_bare_name(text):
         return text if class_key(text) else NO_ANSWER  # It is taken as it is: "tiger cat" is no tiger.
-    classes = mentioned_classes(text, method)
+    classes = mentioned_classes(_CONCESSION.sub("", text), method)
     return min(classes) if len(classes) == 1 else AMBIGUOUS if classes else NO_ANSWER
 
 
 def read(reply: Reply, item: Item, method: Method) -> str | list[str] | Unread:
     if ranking := _ranking(reply.text):
         return [found[0] if len(found := find_classes(name, method)) == 1 else name for name in ranking]
-    text = tidy(reply.text)
+    text = own_answer(reply.text)
     for statement in statements(text):
         is_whole = not (reply.is_cut and statement.is_last_of_reply)
         if is_whole and (named := _read_phrase(statement.text, method)) != NO_ANSWER:
             return named
     first_line, line_end, _rest = text.partition("\n")
-    if line_end and len(classes := find_classes(first_line, method)) == 1:
+    if reply.is_cut and line_end and len(classes := find_classes(first_line, method)) == 1:
         return classes[0]
     return NO_ANSWER if reply.is_cut or sounds_like_refusal(text) else _read_phrase(text, method)
 

@@ -10,7 +10,7 @@ from engines.answers.classes import class_key
 from engines.answers.embedded import container, containers_in
 from engines.answers.kind import NO_ANSWER, Kind, Method, Reply, Unread
 from engines.answers.sets import is_nothing, listed, set_tallies
-from engines.answers.text import sounds_like_refusal, statements, tidy
+from engines.answers.text import own_answer, sounds_like_refusal, statements
 from engines.datasets.items import DataSet, Item, as_text
 from engines.errors import InputError
 from engines.i18n import _
@@ -68,7 +68,7 @@ def read(reply: Reply, item: Item, method: Method) -> list[str] | Unread:
         if value is not None:
             names = (as_text(entry.get("label") if isinstance(entry, dict) else entry) for entry in value)
             return sorted({_class_of(name, method) for name in names})
-    text = tidy(reply.text)
+    text = own_answer(reply.text)
     if reply.is_cut or sounds_like_refusal(text):
         return NO_ANSWER
     stated = [statement.text for statement in statements(text) if not statement.text.startswith(("-", "1."))][:1]

@@ -5,8 +5,8 @@ from fractions import Fraction
 from functools import lru_cache
 
 from engines.answers.kind import AMBIGUOUS, NO_ANSWER, Kind, Method, Reply, Unread, verdicts
-from engines.answers.numerals import SCALES, Numeral, leading_chinese_numeral, numerals, spelled, without_notation
-from engines.answers.text import stated, statements, tidy
+from engines.answers.numerals import SCALES, Numeral, leading_numeral_in_words, numerals, spelled, without_notation
+from engines.answers.text import own_answer, sounds_like_refusal, stated, statements, tidy
 from engines.datasets.items import Item, references_of
 
 _ASIDE = re.compile(r"\([^()]{0,200}[^\d()\s.,/$%-][^()]{0,200}\)|<<[^<>]{0,200}>>")
@@ -16,17 +16,37 @@ _SHORT_LABEL = re.compile(r"^(?:A|答):(.*)\Z", re.MULTILINE)
 # "Answer:" can also head a worked solution: prose, with more numbers in later sentences.
 _WORKING = re.compile(r"(?:[A-Za-z ,]{9}|[\u4e00-\u9fff,]{3})[^\n。]{0,400}?(?:\. |。|\n)\D{0,400}\d")
 _UNIT = re.compile(r"\s?(?:[\u4e00-\u9fff]{1,4}|°C?|℃|(?<= )[A-Za-z]{2,12}|k?[mg]|cm|mm)?(?:\^[23])?[.。]?")
+_CIRCUMSTANCE = re.compile(r"\b(?:after|in|over|during|within|per|every) (?:the |all )?(\d{1,9}) [a-z]+\b", re.IGNORECASE)
+_ONLY_A_LIST = re.compile(r"-?[\d.]{1,20}(?:(?:, ?|、|和| and )-?[\d.]{1,20})+[.。]?")
+_EMPHASISED = re.compile(r"\*\*([^*\n]{1,30})\*\*(?![^\n]*=)")
+_BEFORE_EXPLANATION = re.compile(r"([^\n]{1,30})\n\s{0,4}(?:解析|解释|理由|过程|Explanation|Reasoning|Solution)\s?:")
 CONCLUSION_LENGTH = 2000
 
 
-def _pick(text: str, *, first: bool) -> Numeral | Unread:
-    text = _ASIDE.sub(" ", without_notation(text))
+def _is_given(digits: str, question: str) -> bool:
+    return bool(re.search(rf"(?<![\d.,]){re.escape(digits)}(?![.,]?\d)", question))
+
+
+def _without_givens(text: str, question: str) -> str:
+    """The question's own numbers only set the scene in "42 are left after 3 days" and in "6个人共有42个"."""
+    start = max(text.rstrip(". \n").rfind(end) + 1 for end in ("\n", ". "))
+    sentence = _CIRCUMSTANCE.sub(lambda found: "" if _is_given(found[1], question) else found[0], text[start:])
+    if (scene := re.match(r"(\d{1,9})[\u4e00-\u9fff]{0,8}[共有是为要需](?=\D{0,6}\d)", sentence)) and _is_given(scene[1], question):
+        sentence = sentence[scene.end() :]
+    return text[:start] + sentence if re.search(r"\d", sentence) else text
+
+
+def _pick(text: str, question: str, *, first: bool) -> Numeral | Unread:
+    text = _without_givens(_ASIDE.sub(" ", without_notation(text)), question)
     if first:  # In "3 + 4 = 7", the answer is what the sum comes to.
         clause = re.split(r"[。;]|[,.](?!\d)|\b(?:because|since|as)\b", text, maxsplit=1)[0]
         text = text[clause.rfind("=") + 1 :]
     found = list(numerals(text))
     if not found:
-        return leading_chinese_numeral(text.strip()) or NO_ANSWER
+        conclusion = text if first else re.split(r"有|是|为|等于|\b(?:is|are) ", text)[-1]
+        return leading_numeral_in_words(conclusion.strip()) or NO_ANSWER
+    if first and len({each.value for each in found}) > 1 and _ONLY_A_LIST.fullmatch(text.strip()):
+        return AMBIGUOUS
     numeral, pair = (found[0], found[:2]) if first else (found[-1], found[-2:])
     if len(pair) == 2 and pair[0].value != pair[1].value and _ALTERNATIVE.fullmatch(text[pair[0].end : pair[1].start]):
         return AMBIGUOUS
@@ -34,20 +54,25 @@ def _pick(text: str, *, first: bool) -> Numeral | Unread:
     return NO_ANSWER if is_part else numeral
 
 
-def _find(reply: Reply) -> Numeral | Unread:
-    text, withheld = tidy(reply.text), False
+def _find(reply: Reply, question: str) -> Numeral | Unread:
+    text, withheld = own_answer(reply.text), False
     for statement in statements(text):
         if reply.is_cut and statement.is_last_of_reply and not re.search(r"\d[^\d.,/]|\d[.,]\D", statement.text):
             continue  # The digits may have gone on.
         if statement.is_labelled and _WORKING.match(text, text.find(statement.text, statement.start)):
             break
-        if (found := _pick(statement.text, first=True)) != NO_ANSWER:
+        if (found := _pick(statement.text, question, first=True)) != NO_ANSWER:
             return found
         withheld = withheld or (statement.is_labelled and statement.is_last_of_reply)
-    if reply.is_cut or withheld:
+    if (opening := _BEFORE_EXPLANATION.match(text)) and (numeral := whole_numeral(opening[1])):
+        return numeral
+    if reply.is_cut or withheld or (len(text) < 100 and sounds_like_refusal(text)):
         return NO_ANSWER
+    emphasised = [*filter(None, map(whole_numeral, _EMPHASISED.findall(reply.text[-400:].rpartition("\n")[2])))]
+    if len(emphasised) == 1:
+        return emphasised[0]
     label = _SHORT_LABEL.search(text[-CONCLUSION_LENGTH:])
-    return _pick(label[1] if label else text[-CONCLUSION_LENGTH:], first=False)
+    return _pick(label[1] if label else text[-CONCLUSION_LENGTH:], question, first=False)
 
 
 def _spelling(numeral: Numeral, item: Item) -> str:
@@ -57,7 +82,7 @@ def _spelling(numeral: Numeral, item: Item) -> str:
 
 
 def read(reply: Reply, item: Item, method: Method) -> str | Unread:
-    found = _find(reply)
+    found = _find(reply, item.input)
     return found if isinstance(found, Unread) else _spelling(found, item)
 
 

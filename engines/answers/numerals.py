@@ -10,14 +10,14 @@ from msgspec import Struct
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _FRACTIONS = {"½": " 1/2", "⅓": " 1/3", "⅔": " 2/3", "¼": " 1/4", "¾": " 3/4"}
 SCALES = {"万亿": 10**12, "亿": 10**8, "千万": 10**7, "百万": 10**6, "万": 10**4}
-SCALES |= {"thousand": 10**3, "million": 10**6, "billion": 10**9}
+SCALES |= {"k": 10**3, "千": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,20}(?!\d)|\d{1,60})(?:\.\d{1,60})?|\.\d{1,60}"
 _NUMBER = re.compile(
     rf"""(?P<sign>(?<![A-Za-z0-9)])-|负)?[$¥￥€£]?(?<![\d.])
     (?:(?P<whole>\d{{1,20}})\ (?=\d{{1,9}}/\d))?(?P<digits>{_DIGITS})(?!\d)
     (?:\ ?/\ ?(?P<divisor>{_DIGITS}))?
     (?:(?:[eE]|\ ?[×x*]\ ?10\^)(?P<tens>[-+]?\d{{1,2}})(?!\d)|\^(?P<power>-?\d{{1,2}})(?!\d))?
-    (?:\ ?(?P<scale>{"|".join(SCALES)})(?P<below>\d{{1,4}}(?![\d.])千?)?)?(?P<percent>\ ?%|\ percent)?""",
+    (?:\ ?(?P<scale>{"|".join(SCALES)})(?!(?<=千)[克米瓦卡焦帕赫伏]|(?<=k)[A-Za-z])(?P<below>\d{{1,4}}(?![\d.])千?)?)?(?P<percent>\ ?%|\ percent)?""",
     re.VERBOSE,
 )
 _CHINESE_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
@@ -26,6 +26,18 @@ _CHINESE_INTEGER = "[零〇一二两三四五六七八九十][零〇一二两三
 _CHINESE = re.compile(
     rf"(负)?(?:(百|{_CHINESE_INTEGER})分之)?({_CHINESE_INTEGER})(?:点([零一二三四五六七八九]{{1,20}}))?"
     r"(?=[个只元人天米年岁次本件辆张条倍分秒度克]?(?:$|[\s。,.;]))"
+)
+_UP_TO_TWENTY = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
+    "eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ENGLISH_WORDS = {word: value for value, word in enumerate(_UP_TO_TWENTY.split())}
+_ENGLISH_WORDS |= {word: tens * 10 for tens, word in enumerate(_TENS.split(), 2)}
+_ENGLISH_WORD = "|".join(_ENGLISH_WORDS)
+_ENGLISH = re.compile(
+    rf"(?:{_ENGLISH_WORD})(?:(?:[- ]| and )(?:{_ENGLISH_WORD}|hundred|thousand|million))*"
+    r"(?=(?: (?!half|third|quarter|[a-z]+ths?\b|dozen)[a-z]+)?[.!]?$)"
 )
 
 
@@ -40,6 +52,9 @@ class Numeral(Struct, frozen=True):
 def without_notation(text: str) -> str:
     """LaTeX and typographic forms, in the plain notation that `numerals` reads."""
     text = re.sub(r"(?<=\d)(?:\{,\}|\\,|,\\!|[\u2009\u202f])(?=\d{3})", ",", text)
+    text = re.sub(r"\\[dt]?frac ?(\d)(\d)", r"\\frac{\1}{\2}", re.sub(r"(?<![\d.])百分之(\d[\d.]{0,20})", r"\1%", text))
+    text = re.sub(r"(?<![\w)])–(?=\d)", "-", re.sub(r"(?<=\d)又(?=\d)", " ", text))
+    text = re.sub(r"^\s?\d{1,3}(?: \d{3}){1,6}(?![\d/])", lambda groups: groups[0].replace(" ", ""), text)
     text = re.sub(r"(-?)\\[dt]?frac\{(-?[\d.]{1,60})\}\{([\d.]{1,60})\}", r" \1\2/\3", text).replace(
         "- ", "-", text[:2] == "- "
     )
@@ -77,10 +92,22 @@ def _chinese_integer(text: str) -> int:
     return int("".join(str(_CHINESE_DIGITS[digit]) for digit in text) or 0)
 
 
-def leading_chinese_numeral(text: str) -> Numeral | None:
-    """Only where it stands alone, since 一 and 十 also begin ordinary words."""
-    if not (match := _CHINESE.match(text)):
+def _leading_english_numeral(text: str) -> Numeral | None:
+    if not (match := _ENGLISH.match(text.lower())):
         return None
+    total = group = 0
+    for word in re.findall("[a-z]+", match[0]):
+        if word in SCALES:
+            total, group = total + group * SCALES[word], 0
+        else:
+            group = group * 100 if word == "hundred" else group + _ENGLISH_WORDS.get(word, 0)
+    return Numeral(Fraction(total + group), 0, match.end())
+
+
+def leading_numeral_in_words(text: str) -> Numeral | None:
+    """Only where it stands alone, since 一, 十 and "one" also begin ordinary phrases."""
+    if not (match := _CHINESE.match(text)):
+        return _leading_english_numeral(text[:200])
     sign, divisor, whole, decimals = match.groups("")
     value = _chinese_integer(whole) + Fraction(_chinese_integer(decimals), 10 ** len(decimals))
     if divisor and divisor != "百":

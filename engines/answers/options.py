@@ -3,7 +3,7 @@
 import re
 
 from engines.answers.kind import Reply
-from engines.answers.text import statements, tidy
+from engines.answers.text import own_answer, statements, tidy
 from engines.datasets.items import Item, references_of
 
 _OPENING = r"""[\s:$*"'“‘(\[【{<]*(?:(?i:options?|choices?)\b|选项|选)?[\s$*"'“‘(\[【{]*"""
@@ -14,11 +14,18 @@ _LETTERS = re.compile(rf"{_OPENING}({_LETTER}(?:{_CLOSING}{_JOINT}[(\[\"']?{_LET
 _EITHER = re.compile(r"或|还是|\bor\b")
 # After "A" or "I", a lower-case word shows that it is no option, unless it is one of these.
 _WORD_AFTER_LETTER = re.compile(r" (?!(?:is|because|since|as|and|or|was|which|seems|fits)\b)[a-z]")
-_DISMISSED = re.compile(r"\s?(?:项|选项)?(?:不|错|是错|有误|is (?:not|wrong|incorrect))")
+_DISMISSED = re.compile(r"\s?(?:项|选项)?(?:不|错|是错|有误|是干扰|is (?:not|wrong|incorrect))")
 _AFFIRMED = re.compile(
     r"(?<![A-Za-z])((?:[A-Z][、,和]\s?){0,7}[A-Z])\)?\s?(?:项|选项)?\s?"
     r"(?:(?:都|均|才)?(?:是对的|是?正确|符合题意)(?![吗?])|(?:is|are) (?:the )?(?:correct|right|best)\b(?!\?))"
 )
+_PREFERRED = re.compile(
+    r"(?:(?:我认为|我觉得|(?<!不)应该|(?<!不)正确的|最[^\n,。]{1,8}的(?:选项|一项)?)(?:是|为)|\bI think it(?:['’]s| is)|\bI(?:['’]d| would)? go with)"
+    r"\s?(?:选项|option )?\(?([A-Z])\)?(?:项|选项)?(?=[.。!]|$)"
+    r"|(?<![A-Za-z])([A-Z])\)? is (?:my answer|the answer|the most (?:appropriate|suitable|likely|accurate))",
+    re.MULTILINE,
+)
+_EXPLANATION = re.compile(r"\n\s{0,4}(?:解析|解释|分析|理由|Explanation|Reasoning|Reason)\s?:")
 _LISTED = re.compile(r"(?:^|(?<=\s))\(?([A-Z])[.、:)]", re.MULTILINE)
 
 Named = tuple[frozenset[str], bool]  # the letters, and whether they are offered as alternatives
@@ -69,13 +76,29 @@ def _begins_own_text(text: str, letters: set[str], item: Item) -> bool:
     return any(option and _plain(text).startswith(option) for option in options)
 
 
+def _joined(text: str, item: Item) -> str:
+    """`A. Paris B. Rome` as `A、B`. All the options, with no word before them, are only the question repeated."""
+    quoted = {letter: words for letter, option in item.options.items() if (words := tidy(option)) and words in text}
+    text = re.sub(r"(?<=[A-Z])([、,和与及]|,? and )\s?(?:选项|[Oo]ption )(?=[A-Z])", r"\1", text)
+    if len(quoted) < 2:
+        return text
+    one = "|".join(rf"\(?{letter}[.、:)]? ?\(?{re.escape(words)}\)?" for letter, words in quoted.items())
+
+    def letters(run: re.Match[str]) -> str:
+        named = [found.lstrip("(")[0] for found in re.findall(one, run[0])]
+        is_stated = text[: run.start()].rstrip().endswith((":", "是", "为", "are", "】"))
+        return "、".join(named) if is_stated or len(named) < len(item.options) else run[0]
+
+    return re.sub(rf"(?:{one})(?:(?:[\s,、;和]|and){{1,8}}(?:{one})){{1,25}}(?=[.。]?(?:\n|$))", letters, text)
+
+
 def _unstated(text: str, item: Item, is_cut: bool) -> Named:
     named, rest = _leading(text, item)
     if not is_cut and named[0] and not re.search(r"\w", rest):
         return named
     if not is_cut and (by_content := _by_content(text, item))[0]:
         return by_content
-    listed = frozenset(_LISTED.findall(text)) & frozenset(letters_of(item))
+    listed = frozenset(_LISTED.findall(_EXPLANATION.split(text, maxsplit=1)[0])) & frozenset(letters_of(item))
     if named[0] and re.match(r"[.。、:)\n]|\s\(|,\s?(?:因为|because)", rest):
         if is_cut and not _begins_own_text(rest.lstrip(".、:) "), set(named[0]), item):
             return NOTHING
@@ -88,18 +111,26 @@ def _unstated(text: str, item: Item, is_cut: bool) -> Named:
 
 
 def named_options(reply: Reply, item: Item) -> Named:
-    text, last_label = tidy(reply.text), -1
+    text, last_label = _joined(own_answer(reply.text), item), -1
     for statement in statements(text):
         named = _leading(statement.text, item)[0]
         if named[0] or (named := _by_content(statement.text, item))[0]:
             return named
+        if (named := _by_content(re.split(r"。|,? ?(?:因为|because\b)", statement.text)[0], item))[0]:
+            return named
+        if re.fullmatch(r"[a-h]{2,8}", run := statement.text) and [*run] == sorted({*run} & {*letters_of(item).lower()}):
+            return frozenset(run.upper()), False
         if statement.is_labelled:
             last_label = max(last_label, statement.start)
     # Praise for an option counts only where the reply does not go on to withhold its answer.
     affirmed = (match[1] for match in _AFFIRMED.finditer(text, max(last_label, 0)))
     if letters := frozenset("".join(affirmed)) & frozenset(letters_of(item)):
         return NOTHING if reply.is_cut else (letters, False)
-    return _unstated(text, item, reply.is_cut)
+    named = _unstated(text, item, reply.is_cut)
+    if named[0] or reply.is_cut:
+        return named
+    preferred = (match[1] or match[2] for match in _PREFERRED.finditer(text, max(last_label, 0)))
+    return frozenset(preferred) & frozenset(letters_of(item)), True
 
 
 def key_of(item: Item) -> frozenset[str]:

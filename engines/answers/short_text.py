@@ -1,45 +1,44 @@
-"""A word or a phrase, equal to a reference once case, width, spacing and outer punctuation are set aside."""
+"""A word or a phrase that says the same as a reference."""
 
 import re
+from collections.abc import Iterator
 
 from engines.answers.kind import NO_ANSWER, Kind, Method, Reply, Unread, verdicts
-from engines.answers.number import whole_numeral
-from engines.answers.text import sounds_like_refusal, stated, statements, tidy
+from engines.answers.phrases import comparable, say_the_same
+from engines.answers.text import own_answer, sounds_like_refusal, stated, statements, tidy
 from engines.datasets.items import Item, references_of
-from engines.scripts import HAN
 
-_OUTER = " \t\n.。,;:!?\"'“”‘’《》「」【】$*"
-
-
-def comparable(text: str) -> str:
-    """Inner signs stay: C++ is not C, and -3.5 is not 35."""
-    text = re.sub(r"\s+", " ", tidy(text).casefold())
-    text = re.sub(r"^(?:the|an?) (?=\w\w)", "", text.rstrip(_OUTER).lstrip(_OUTER.replace(".", "")))
-    return re.sub(rf" (?=[^\w]|[{HAN}])|(?<=[^\w]|[{HAN}]) ", "", text)
+_FRAME = re.compile(r"^(?:[-•] |(?:应该|应当|就)?是(?![的否])|it['’]s |it is |that is )| is the (?:\w+ )?answer\.?$", re.I)
+# Where an answer ends and its explanation or gloss begins.
+_EXPLANATION = re.compile(r"\n\s*\n|\n(?=[^\n:]{1,12}:)|。|(?<=[a-z\d]{3})\. (?=[A-Z])|,? ?(?:因为|because\b)|\((?=[^()]+\)[.。]?$)")
+_SECOND_THOUGHT = re.compile(r"或|也可能|不对|等等|更正|\b(?:or|maybe|wait|actually)\b", re.IGNORECASE)
 
 
 def read(reply: Reply, item: Item, method: Method) -> str | Unread:
-    text = tidy(reply.text)
+    text = own_answer(reply.text)
     for statement in statements(text):
         if statement.text and not (reply.is_cut and statement.is_last_of_reply):
             return statement.text
     return NO_ANSWER if reply.is_cut or not text or sounds_like_refusal(text) else text
 
 
+def _forms(answer: str) -> Iterator[str]:
+    """The answer whole, then without its explanation, unless that goes back on it."""
+    yield answer
+    end = _EXPLANATION.search(answer[:1000])
+    if end and end.start() and not _SECOND_THOUGHT.search(answer[end.end() : end.end() + 12]):
+        yield (answer := answer[: end.start()])
+    yield _FRAME.sub("", answer)
+
+
 def _matches(answer: str, reference: str, method: Method) -> bool:
-    given, wanted = comparable(answer), comparable(reference)
-    numbers = whole_numeral(given[:200]), whole_numeral(wanted[:200])
-    # 3.50 is 3.5, but 007 is a name.
-    if (
-        numbers[0]
-        and numbers[1]
-        and not re.match(r"0\d", wanted)
-        and given[numbers[0].end :] == wanted[numbers[1].end :]
-    ):
-        return (numbers[0].value, numbers[0].is_percent) == (numbers[1].value, numbers[1].is_percent)
-    if method.settings.option("match") == "contains" and wanted:
-        return bool(re.search(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])", given))
-    return given == wanted if wanted else tidy(answer) == tidy(reference)
+    if not (wanted := comparable(reference)):
+        return tidy(answer) == tidy(reference)
+    if any(say_the_same(comparable(form), wanted) for form in dict.fromkeys(_forms(answer))):
+        return True
+    # 3 is not in 3.5, 13 or -3, and 北京 is not in 不是北京.
+    inside = rf"(?<![a-z0-9不])(?<!不是)(?<!not )(?<!\d[.,])(?!(?<=-)\d){re.escape(wanted)}(?![a-z0-9]|[.,]\d)"
+    return method.settings.option("match") == "contains" and bool(re.search(inside, comparable(answer)))
 
 
 def _keys(item: Item) -> list[str]:

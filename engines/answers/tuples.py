@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from engines.answers.embedded import Container, container, containers_in
 from engines.answers.facts import Fact, facts_in, is_mention, record_fields, unwrapped
 from engines.answers.kind import NO_ANSWER, Kind, Method, Reply, Tallies, Unread
+from engines.answers.phrases import comparable
 from engines.answers.sets import is_nothing, listed, set_tallies, without_bullet
-from engines.answers.short_text import comparable
 from engines.answers.text import sounds_like_refusal, statements, tidy
 from engines.datasets.columns import plain_name
 from engines.datasets.items import DataSet, Item, as_text

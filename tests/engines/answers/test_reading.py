@@ -1,3 +1,4 @@
+import json
 import time
 from fractions import Fraction
 
@@ -30,6 +31,22 @@ def test_cases_that_other_tools_get_wrong(case):
     answer = read(case["kind"], case["output"])
     assert answer.value == case["answer"]
     assert answer.status == ("unanswered" if case["answer"] is None else "ok")
+
+
+@pytest.mark.parametrize("group", json.loads((ROOT / "tests/cases/replies.json").read_text("utf-8")))
+def test_replies_as_chat_models_write_them(group):
+    """Model-labelled. Each reply comes with the answer to be read from it, or with its verdict."""
+    options = dict(zip("ABCD", group.get("options", ()), strict=False))
+    items = [Item(str(number), group["input"], key, options) for number, key in enumerate(group["references"])]
+    for output, expected in group["replies"]:
+        answer = marked(group["task"], items, [output])[0]
+        assert (output, answer.is_correct if isinstance(expected, bool) else answer.value) == (output, expected)
+
+
+@pytest.mark.parametrize(("output", "is_right"), [("共有3个", True), ("3.5", False), ("-3", False), ("不是3", False)])
+def test_containing_a_reference_is_not_containing_its_characters(output, is_right):
+    answer = marked("commonsense", [Item("1", "?", "3")], [output], options={"match": "contains"})[0]
+    assert answer.is_correct is is_right
 
 
 @pytest.mark.parametrize(
