@@ -85,6 +85,9 @@ class Kind:
     prompt_fields: Callable[[Item, Method], dict[str, str]] = lambda item, method: {}
     """Further {fields} for its template, or other values for `input` and `system`."""
 
+    wants: str = ""
+    """What a request asks of the model, such as a transcript, if not the task's output."""
+
     is_excerpt: bool = False
     """The answer is a passage of the reply, so a person who overrules its reading can only choose another."""
 

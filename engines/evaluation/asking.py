@@ -8,11 +8,16 @@ from msgspec.structs import replace
 
 from engines.answers.dialogue import conversation
 from engines.answers.kind import Method, kind_name_of, kind_of
+from engines.answers.tags import tag_of
 from engines.answers.text import without_reasoning
+from engines.datasets.columns import plain_name
 from engines.datasets.items import Item
 from engines.evaluation.method import examples_for
 from engines.models.interface import Finished, Message, Model, Request, Response
 from engines.settings import Settings
+
+# Columns that go to a generator or a recogniser beside the prompt, with their Chinese names.
+_PARAMETERS = {"negative_prompt": "负面提示词", "size": "尺寸", "seconds": "时长", "voice": "音色", "language": "语种"}
 
 
 def _question(item: Item, method: Method) -> Message:
@@ -27,6 +32,8 @@ def _question(item: Item, method: Method) -> Message:
     # One pass over the template, so that braces in an item stay text.
     text = re.sub(r"\{(\w+)\}", lambda field: fields.get(field[1], field[0]), template)
     media = tuple(file for file in item.media if not file.is_reference)
+    if {"video", "audio"} <= {*method.task.inputs} and all(file.kind != "audio" for file in media):
+        media += tuple(replace(file, kind="audio") for file in media if file.kind == "video")  # its sound track
     return Message("user", text if method.settings.template else text.strip(), media)
 
 
@@ -45,7 +52,7 @@ def continued(item: Item, method: Method, request: Request, responses: Sequence[
     follow_up, last = kind_of(item, method).follow_up, responses[-1]
     if not follow_up or last.finish in ("fault", "too_long") or not (message := follow_up(item, method, responses)):
         return None
-    reply = Message("assistant", without_reasoning(last.output or ""))
+    reply = Message("assistant", without_reasoning(last.output or ""), last.media)
     return replace(request, messages=(*request.messages, reply, message))
 
 
@@ -70,12 +77,18 @@ def item_seed(run_seed: int, item: Item) -> int:
     return int.from_bytes(hashlib.sha256(f"{run_seed}:{item.id}".encode()).digest()[:4]) >> 1
 
 
+def _first_request(item: Item, method: Method, run_seed: int) -> Request:
+    wants, parameters = kind_of(item, method).wants or method.task.output, {}
+    if wants != "text":
+        spoken = method.settings.options.get("speech_language", "auto")
+        parameters = {} if spoken == "auto" else {"language": str(spoken)}
+        parameters |= {name: value for name, other in _PARAMETERS.items() if (value := tag_of(item, plain_name(name), other))}
+    return Request(opening_messages(item, method), item_seed(run_seed, item), item.id, wants, parameters)
+
+
 def ask(model: Model, items: Sequence[Item], method: Method, settings: Settings, run_seed: int) -> Iterator[Finished]:
     """Yields positions in `items` with their responses. Episodes advance together, a turn at a time."""
-    requests = {
-        position: Request(opening_messages(item, method), item_seed(run_seed, item), item.id)
-        for position, item in enumerate(items)
-    }
+    requests = {position: _first_request(item, method, run_seed) for position, item in enumerate(items)}
     turns: dict[int, tuple[Response, ...]] = {}
     while requests:
         positions, asked, requests = list(requests), list(requests.values()), {}

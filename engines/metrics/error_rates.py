@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
+from engines.metrics.rouge import LETTER
 from engines.scripts import TextLanguage
 
 # Punctuation goes, except where it is part of a word or a number: don't, 3.5, 8:30, 5%.
-_WORD = re.compile(r"(?:[^\W_]|(?<=[a-z])'(?=[a-z])|(?<=\d)[.:](?=\d)|(?<=\d)%)+")
+_WORD = re.compile(rf"(?:{LETTER}|(?<=[a-z])'(?=[a-z])|(?<=\d)[.:](?=\d)|(?<=\d)%)+")
 
 
 def _words(text: str) -> list[str]:
@@ -39,3 +40,7 @@ def raw_characters(
 def words(outputs: Sequence[str], references: Sequence[Sequence[str]], language: TextLanguage) -> list[list[int]]:
     """Nothing for a language that is written without spaces."""
     return [] if language in ("zh", "ja") else _errors(outputs, references, _words)
+
+
+def raw_words(outputs: Sequence[str], references: Sequence[Sequence[str]], language: TextLanguage) -> list[list[int]]:
+    return [] if language in ("zh", "ja") else _errors(outputs, references, str.split)

@@ -13,6 +13,7 @@ ERROR_RATES: dict[str, Tally] = {
     "cer": error_rates.characters,
     "cer_raw": error_rates.raw_characters,
     "wer": error_rates.words,
+    "wer_raw": error_rates.raw_words,
 }
 _TALLIES: dict[str, Tally] = {
     "bleu": bleu.statistics,

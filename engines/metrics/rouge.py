@@ -1,16 +1,21 @@
 """ROUGE-L (GB/T 45288.2 A.1.6, β = 1) and ROUGE-N: Chinese by character, other text by word."""
 
 import re
-from collections.abc import Callable, Sequence
+import unicodedata
+from collections.abc import Sequence
 from itertools import islice
 
 from rapidfuzz.distance import LCSseq
 
 from engines.metrics.ngrams import Tokens, clipped_matches
-from engines.scripts import TextLanguage
+from engines.scripts import TextLanguage, language_of
 
-UNSPACED = ("zh", "ja", "ko")
-_WORD = re.compile(r"[^\W_]+")
+# With the vowel signs of Thai, Tibetan and the Indian scripts, which are no word characters to `re`.
+_SIGNS = "".join(sign for sign in map(chr, range(0x2000)) if unicodedata.category(sign) in ("Mn", "Mc"))
+LETTER = rf"[^\W_]|[{_SIGNS}]"
+_WORD = re.compile(f"(?:{LETTER})+")
+_ENGLISH_WORD = re.compile(r"[a-z0-9]+")  # as in rouge-score
+_NOT_LATIN = re.compile(r"[^\W\x00-\u024f]")
 _ASCII_WORDS = bytes(ord(sign.lower() if sign.isalnum() else " ") for sign in map(chr, range(128))).ljust(256)
 
 
@@ -18,22 +23,32 @@ def _characters(text: str) -> str:
     return "".join(text.split())
 
 
-def _words(text: str) -> list[str]:
+def _english_words(text: str) -> list[str]:
     if text.isascii():  # several times faster than the pattern
         return text.encode().translate(_ASCII_WORDS).decode().split()
+    return _ENGLISH_WORD.findall(text.lower())
+
+
+def _words(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
-def _splitter(language: TextLanguage) -> Callable[[str], Tokens]:
-    return _characters if language in UNSPACED else _words
+def _units(output: str, reference: str, language: TextLanguage) -> tuple[Tokens, Tokens]:
+    """A reference in another script keeps its own units, also among English ones."""
+    is_foreign = language == "en" and not reference.isascii() and _NOT_LATIN.search(reference)
+    if is_foreign and len(_NOT_LATIN.findall(reference)) > len(_english_words(reference)):
+        language = own if (own := language_of([reference])) != "en" else "other"
+    split = _english_words if language == "en" else _words if language == "other" else _characters
+    return split(output), split(reference)
 
 
 def rouge_l(outputs: Sequence[str], references: Sequence[Sequence[str]], language: TextLanguage) -> list[float]:
     """Each segment against its best reference."""
-    split, scores = _splitter(language), []
-    for output, group in zip(map(split, outputs), references, strict=True):
+    scores = []
+    for text, group in zip(outputs, references, strict=True):
         best = 0.0
-        for reference in map(split, group):
+        for each in group:
+            output, reference = _units(text, each, language)
             if common := LCSseq.similarity(output, reference):
                 best = max(best, 2 * common / (len(output) + len(reference)))
         scores.append(best)
@@ -42,10 +57,7 @@ def rouge_l(outputs: Sequence[str], references: Sequence[Sequence[str]], languag
 
 def rouge_n(outputs: Sequence[str], references: Sequence[Sequence[str]], language: TextLanguage) -> list[list[float]]:
     """For each segment, against its best reference: the recall and the F-measure of ROUGE-1, then of ROUGE-2."""
-    split = _splitter(language)
-    pairs = [
-        (output, split(text)) for output, group in zip(map(split, outputs), references, strict=True) for text in group
-    ]
+    pairs = [_units(text, each, language) for text, group in zip(outputs, references, strict=True) for each in group]
     matches = clipped_matches([pair[0] for pair in pairs], [pair[1:] for pair in pairs], 2).tolist()
     scores = (
         [

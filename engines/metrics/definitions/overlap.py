@@ -37,4 +37,5 @@ METRICS = (
     _error_rate("cer", N_("Character error rate")),
     _error_rate("cer_raw", N_("Character error rate, as written")),
     _error_rate("wer", N_("Word error rate")),
+    _error_rate("wer_raw", N_("Word error rate, as written")),
 )

@@ -2,9 +2,9 @@ import pytest
 
 from engines.datasets.items import DataSet, Item
 from engines.errors import InputError
-from engines.evaluation.asking import opening_messages
-from engines.evaluation.method import asking_method
-from engines.models.interface import Traits
+from engines.evaluation.asking import ask, opening_messages
+from engines.evaluation.method import asking_method, marking_method
+from engines.models.interface import Response, Traits
 from engines.settings import Settings
 from engines.standards.catalogue import find_task
 
@@ -51,3 +51,16 @@ def test_a_target_language_is_named_or_asked_for():
     with pytest.raises(InputError, match="target_language"):
         prompts("translation", german)
     assert "into German" in prompts("translation", german, target_language="German")[0][0][0]
+
+
+def test_a_generator_is_told_what_is_wanted_and_its_parameters():
+    class Recorder:
+        def respond(self, requests, settings):
+            asked.extend(requests)
+            yield [(0, Response())]
+
+    asked, items = [], [Item("1", "a cat", tags={"Negative Prompt": "dog", "尺寸": "64x64", "source": "ours"})]
+    task = find_task("text-to-image")
+    method = marking_method(task, DataSet("data", tuple(items)), Settings())[0]
+    list(ask(Recorder(), items, method, Settings(), 0))
+    assert (asked[0].wants, asked[0].parameters) == ("image", {"negative_prompt": "dog", "size": "64x64"})

@@ -35,7 +35,7 @@ def test_bleu_equals_sacrebleu(language, tokeniser, segments):
     assert value_of(all_metrics()["bleu"], tallies) == pytest.approx(expected)
 
 
-@given(st.text("abAB .,1'-", max_size=30), st.text("abAB .,1'-", max_size=30))
+@given(st.text("abAB .,1'-é’天", max_size=30), st.text("abAB .,1'-é’", max_size=30))
 def test_english_rouge_l_equals_rouge_score(output, reference):
     expected = RougeScorer(["rougeL"]).score(reference, output)["rougeL"].fmeasure
     assert overlap_tallies(["rouge_l"], [output], [[reference]], "en")[0]["rouge_l"] == pytest.approx(expected)
@@ -116,3 +116,8 @@ def test_error_rates_equal_jiwer(segments):
     tallies = overlap_tallies(["wer", "cer_raw"], outputs, [[text] for text in references], "en")
     found = [value_of(all_metrics()[name], tallies) for name in ("wer", "cer_raw")]
     assert found == pytest.approx([jiwer.wer(references, outputs), jiwer.cer(references, outputs)])
+
+
+def test_words_of_other_scripts_count():
+    assert overlap_tallies(["rouge_l", "wer"], ["कि"], [["का"]], "other") == [{"rouge_l": 0, "wer": [1, 1]}]
+    assert overlap_tallies(["rouge_l"], ["跌了5%"], [["涨了5%"]], "en")[0]["rouge_l"] == 3 / 4
