@@ -85,7 +85,9 @@ def _read_phrase(text: str, method: Method) -> str | Unread:
     found = find_classes(text, method) or find_classes(_FRAME.sub("", text), method)
     if found:
         return found[0] if len(found) == 1 else AMBIGUOUS
-    if (remark := _REMARK.search(text[:200])) and (found := find_classes(_FRAME.sub("", text[: remark.start()]), method)):
+    if (remark := _REMARK.search(text[:200])) and (
+        found := find_classes(_FRAME.sub("", text[: remark.start()]), method)
+    ):
         rest = text[remark.end() :].strip()
         is_alternative = re.match(r"或|or\b", rest) or find_classes(rest.partition("\n")[0].rstrip(")"), method)
         if len(found) == 1 and not is_alternative:

@@ -16,7 +16,9 @@ _SHORT_LABEL = re.compile(r"^(?:A|答):(.*)\Z", re.MULTILINE)
 # "Answer:" can also head a worked solution: prose, with more numbers in later sentences.
 _WORKING = re.compile(r"(?:[A-Za-z ,]{9}|[\u4e00-\u9fff,]{3})[^\n。]{0,400}?(?:\. |。|\n)\D{0,400}\d")
 _UNIT = re.compile(r"\s?(?:[\u4e00-\u9fff]{1,4}|°C?|℃|(?<= )[A-Za-z]{2,12}|k?[mg]|cm|mm)?(?:\^[23])?[.。]?")
-_CIRCUMSTANCE = re.compile(r"\b(?:after|in|over|during|within|per|every) (?:the |all )?(\d{1,9}) [a-z]+\b", re.IGNORECASE)
+_CIRCUMSTANCE = re.compile(
+    r"\b(?:after|in|over|during|within|per|every) (?:the |all )?(\d{1,9}) [a-z]+\b", re.IGNORECASE
+)
 _ONLY_A_LIST = re.compile(r"-?[\d.]{1,20}(?:(?:, ?|、|和| and )-?[\d.]{1,20})+[.。]?")
 _EMPHASISED = re.compile(r"\*\*([^*\n]{1,30})\*\*(?![^\n]*=)")
 _BEFORE_EXPLANATION = re.compile(r"([^\n]{1,30})\n\s{0,4}(?:解析|解释|理由|过程|Explanation|Reasoning|Solution)\s?:")
@@ -31,7 +33,9 @@ def _without_givens(text: str, question: str) -> str:
     """The question's own numbers only set the scene in "42 are left after 3 days" and in "6个人共有42个"."""
     start = max(text.rstrip(". \n").rfind(end) + 1 for end in ("\n", ". "))
     sentence = _CIRCUMSTANCE.sub(lambda found: "" if _is_given(found[1], question) else found[0], text[start:])
-    if (scene := re.match(r"(\d{1,9})[\u4e00-\u9fff]{0,8}[共有是为要需](?=\D{0,6}\d)", sentence)) and _is_given(scene[1], question):
+    if (scene := re.match(r"(\d{1,9})[\u4e00-\u9fff]{0,8}[共有是为要需](?=\D{0,6}\d)", sentence)) and _is_given(
+        scene[1], question
+    ):
         sentence = sentence[scene.end() :]
     return text[:start] + sentence if re.search(r"\d", sentence) else text
 

@@ -118,7 +118,9 @@ def named_options(reply: Reply, item: Item) -> Named:
             return named
         if (named := _by_content(re.split(r"。|,? ?(?:因为|because\b)", statement.text)[0], item))[0]:
             return named
-        if re.fullmatch(r"[a-h]{2,8}", run := statement.text) and [*run] == sorted({*run} & {*letters_of(item).lower()}):
+        if re.fullmatch(r"[a-h]{2,8}", run := statement.text) and [*run] == sorted(
+            {*run} & {*letters_of(item).lower()}
+        ):
             return frozenset(run.upper()), False
         if statement.is_labelled:
             last_label = max(last_label, statement.start)

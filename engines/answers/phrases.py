@@ -13,7 +13,9 @@ _OUTER = " \t\n.。,;:!?\"'“”‘’《》「」【】$*"
 _LATEX = ((r"\\[dt]frac", r"\\frac"), (r"\\left|\\right|\\[,!;]", ""), (r"\\sqrt ?(\d)", r"\\sqrt{\1}"))
 _TRUTH = {
     **dict.fromkeys(["是", "是的", "对", "对的", "正确", "正确的", "√", "✓", "yes", "true", "correct"], True),
-    **dict.fromkeys(["否", "不是", "不对", "错", "错的", "错误", "错误的", "不正确", "×", "no", "false", "incorrect"], False),
+    **dict.fromkeys(
+        ["否", "不是", "不对", "错", "错的", "错误", "错误的", "不正确", "×", "no", "false", "incorrect"], False
+    ),
 }
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # Only spellings whose order is certain: 01/02/2024 is none.

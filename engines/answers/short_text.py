@@ -8,9 +8,13 @@ from engines.answers.phrases import comparable, say_the_same
 from engines.answers.text import own_answer, sounds_like_refusal, stated, statements, tidy
 from engines.datasets.items import Item, references_of
 
-_FRAME = re.compile(r"^(?:[-•] |(?:应该|应当|就)?是(?![的否])|it['’]s |it is |that is )| is the (?:\w+ )?answer\.?$", re.I)
+_FRAME = re.compile(
+    r"^(?:[-•] |(?:应该|应当|就)?是(?![的否])|it['’]s |it is |that is )| is the (?:\w+ )?answer\.?$", re.I
+)
 # Where an answer ends and its explanation or gloss begins.
-_EXPLANATION = re.compile(r"\n\s*\n|\n(?=[^\n:]{1,12}:)|。|(?<=[a-z\d]{3})\. (?=[A-Z])|,? ?(?:因为|because\b)|\((?=[^()]+\)[.。]?$)")
+_EXPLANATION = re.compile(
+    r"\n\s*\n|\n(?=[^\n:]{1,12}:)|。|(?<=[a-z\d]{3})\. (?=[A-Z])|,? ?(?:因为|because\b)|\((?=[^()]+\)[.。]?$)"
+)
 _SECOND_THOUGHT = re.compile(r"或|也可能|不对|等等|更正|\b(?:or|maybe|wait|actually)\b", re.IGNORECASE)
 
 

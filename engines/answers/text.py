@@ -10,7 +10,9 @@ from engines.answers.kind import Method
 # NFKC would do this too, but it also turns 5² into 52.
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: " ", 0xA0: " ", 0x2212: "-"}
 _NARROW |= dict.fromkeys((0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF), "")
-_MARKUP = re.compile(r"\*\*|__|`|\\[()\[\]]|</?(?:b|strong|eoa|eoe)>|</answer>|</s>|<\|[^<>|]{1,30}\|>|\b_(?=[A-Z]_)|(?<=_[A-Z])_\b")
+_MARKUP = re.compile(
+    r"\*\*|__|`|\\[()\[\]]|</?(?:b|strong|eoa|eoe)>|</answer>|</s>|<\|[^<>|]{1,30}\|>|\b_(?=[A-Z]_)|(?<=_[A-Z])_\b"
+)
 _WRAPPED = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]{0,200})\}")
 _MARKER = re.compile(
     r"""\\boxed\s?\{ | ^\#\#\#\#(?=\s*[-$]?[\d.,/]+\s*$) | <answer> | 【答案】

@@ -82,7 +82,9 @@ def _first_request(item: Item, method: Method, run_seed: int) -> Request:
     if wants != "text":
         spoken = method.settings.options.get("speech_language", "auto")
         parameters = {} if spoken == "auto" else {"language": str(spoken)}
-        parameters |= {name: value for name, other in _PARAMETERS.items() if (value := tag_of(item, plain_name(name), other))}
+        parameters |= {
+            name: value for name, other in _PARAMETERS.items() if (value := tag_of(item, plain_name(name), other))
+        }
     return Request(opening_messages(item, method), item_seed(run_seed, item), item.id, wants, parameters)
 
 

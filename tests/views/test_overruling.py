@@ -12,7 +12,9 @@ def field(dialog, kind, name):
     return next(each for each in dialog.findChildren(kind) if each.accessibleName() == name)
 
 
-def test_an_answer_is_overruled_and_rescored_from_the_item_browser(qtbot, window, settle, workspace, worker, server, tmp_path):
+def test_an_answer_is_overruled_and_rescored_from_the_item_browser(
+    qtbot, window, settle, workspace, worker, server, tmp_path
+):
     server.script("A hundred, give or take 1")
     order = Order(task="maths", data=write_sums(tmp_path / "sums.jsonl", 1), model=server.source, runs=1)
     test = prepare_test(workspace, worker, order)

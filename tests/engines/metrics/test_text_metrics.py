@@ -87,7 +87,8 @@ def test_rouge_n_of_wmt22_equals_the_reference_values(direction, system):
     results = json.loads((folder / "expected.json").read_text("utf-8"))["results"]
     expected = results[f"{direction}/hyp.{system}.{target}"]["rouge_first_200_segments"]
     references, outputs = (
-        (folder / direction / f"{name}.{target}").read_text("utf-8").split("\n")[:200] for name in ("reference", f"hyp.{system}")
+        (folder / direction / f"{name}.{target}").read_text("utf-8").split("\n")[:200]
+        for name in ("reference", f"hyp.{system}")
     )
     metrics = scored("summarisation", [Item(str(n), "", text) for n, text in enumerate(references)], outputs)
     assert [metrics[name].value for name in ("rouge_1", "rouge_1_f", "rouge_2", "rouge_2_f")] == pytest.approx(
