@@ -15,12 +15,10 @@ from app.commissions.plan_file import read_plan_file
 from app.commissions.progress import PlannedTest, progress_of
 from app.commissions.records import Plan, Shortfall, Terms
 from app.commissions.running import plan_for, run_plan
-from app.commissions.verdicts import limit_text
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.records import Test
 from app.work.worker import Worker
-from engines.evaluation import wording
 from engines.i18n import _
 from engines.standards.catalogue import find_task
 from engines.standards.model_types import LEVEL_NAMES
@@ -60,8 +58,8 @@ def _test_row(planned: PlannedTest) -> list[str]:
         _(LEVEL_NAMES[planned.level]),
         test.model.source.name,
         planned.state,
-        wording.headline(planned.standing.result),
-        ", ".join(f"{verdict.limit.metric} {limit_text(verdict.limit)}" for verdict in planned.verdicts),
+        planned.result,
+        planned.limits,
         planned.verdict,
     ]
 

@@ -6,7 +6,8 @@ import msgspec
 from msgspec.structs import replace
 
 from app.commissions.conformance import Conformance, conformance_of, deviations_of, explained
-from app.commissions.lookup import current_plan
+from app.commissions.lookup import commission_by_id, current_plan
+from app.commissions.opening import correct_commission, with_standards_of
 from app.commissions.operators import require_role
 from app.commissions.records import Commission, Plan, PlannedTask, Terms
 from app.commissions.surveying import Survey, is_tested, orders_of, survey_all
@@ -112,6 +113,8 @@ def freeze(
     tests = _tests(workspace, worker, terms, stored)
     for identity in {test.model.source.name: test.model for test in reversed(tests) if not test.outputs}.values():
         worker.call(check_loads, identity)
+    details = with_standards_of(commission_by_id(workspace, commission.id).value, terms)
+    commission = correct_commission(workspace, commission, details)
     plan = Plan(
         version=previous.value.version + 1 if previous else 1,
         reason=reason.strip() if previous else "",

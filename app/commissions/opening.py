@@ -55,8 +55,10 @@ def with_model_type(terms: Terms, model_type: str, *, basic_only: bool) -> Terms
     return replace(terms, model_type=model_type, basic_only=basic_only, tasks=(*kept, *added))
 
 
-def standards_of(terms: Terms) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(find_task(planned.task).standard.id for planned in terms.tasks))
+def with_standards_of(commission: Commission, terms: Terms) -> Commission:
+    """A commission names every standard that its plan tests against."""
+    used = (find_task(planned.task).standard.id for planned in terms.tasks)
+    return replace(commission, standards=tuple(dict.fromkeys((*commission.standards, *used))))
 
 
 def open_commission(workspace: Workspace, commission: Commission, terms: Terms | None = None) -> Stored[Commission]:

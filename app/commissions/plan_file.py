@@ -1,5 +1,6 @@
 """A commission and its plan as a TOML file. docs/plans.md describes it."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 from datetime import date
@@ -11,7 +12,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
-from app.commissions.opening import check_commission, parse_date, standards_of
+from app.commissions.opening import check_commission, parse_date, with_standards_of
 from app.commissions.records import Commission, PlannedTask, Terms
 from app.models.registry import registered_models, resolve_model, served_source
 from app.work.worker import Worker
@@ -21,7 +22,7 @@ from engines.i18n import _
 from engines.models.interface import ModelSource
 from engines.models.sources import IMPORTED, is_url
 from engines.settings import changed_settings, parse_settings
-from engines.standards.catalogue import Task, find_task
+from engines.standards.catalogue import Task, all_tasks, find_task
 from engines.standards.decisions import DecisionRule, Limit
 from engines.standards.model_types import find_model_type
 
@@ -80,7 +81,7 @@ class _File(Struct, forbid_unknown_fields=True):
 
 
 def _key(name: str) -> str:
-    return name.strip().lower().replace("-", "_").replace(" ", "_")
+    return unicodedata.normalize("NFKC", name).strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def _plain_keys(table: Mapping[str, Any]) -> Table:
@@ -159,11 +160,27 @@ def _model(table: Table, folder: Path, worker: Worker) -> ModelSource:
         return ModelSource(kind=IMPORTED, name=written.name, location="", declared_version=written.version)
     if written.imported or not written.model:
         raise InputError(_("Give either `model`, or `name` with `imported = true`."))
+    if not re.fullmatch(r"([A-Z_][A-Z0-9_]*)?", written.key_variable):
+        raise InputError(_("Give the name of the variable, such as CLIENT_KEY, and not the key itself."))
     if is_url(written.model):
         source = served_source(worker, written.model, written.served_name, written.version, written.key_variable)
     else:
         source = resolve_model(worker, _located(written.model, folder), written.served_name, written.version)
     return replace(source, name=written.name or source.name)
+
+
+def _standard_id(written: str) -> str:
+    """From its id or its designation, with or without the year."""
+
+    def plain(text: str) -> str:
+        return re.sub(r"[\W_]", "", text.casefold())
+
+    standards = {task.standard.id: plain(task.standard.designation) for task in all_tasks()}
+    for key, designation in standards.items():
+        if plain(written) in (plain(key), designation, designation[:-4]):
+            return key
+    known = ", ".join(standards)
+    raise InputError(_("There is no standard “{name}”. The standards are: {known}.", name=written, known=known))
 
 
 def _commission(table: Table) -> Commission:
@@ -172,7 +189,7 @@ def _commission(table: Table) -> Commission:
     texts = {name: str(value).strip() for name, value in table.items() if isinstance(value, str | int)}
     commission = _convert(table | texts | dates, Commission, "[commission]")
     check_commission(commission)
-    return commission
+    return replace(commission, standards=tuple(map(_standard_id, commission.standards)))
 
 
 def _reason_key(written: str) -> str:
@@ -206,7 +223,7 @@ def _read(text: str, folder: Path, worker: Worker) -> tuple[Commission, Terms]:
         decision_rule=_RULES[_key(file.decision_rule)],
         reasons={_reason_key(key): reason.strip() for key, reason in file.reasons.items() if reason.strip()},
     )
-    return replace(commission, standards=commission.standards or standards_of(terms)), terms
+    return with_standards_of(commission, terms), terms
 
 
 def read_plan_file(path: Path, worker: Worker) -> tuple[Commission, Terms]:

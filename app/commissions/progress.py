@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from app.commissions.order_of_work import HOLD_NAMES, Hold, hold_on, level_of_test
 from app.commissions.records import Plan
-from app.commissions.verdicts import Verdict, judged, overall
+from app.commissions.verdicts import Verdict, judged, limits_line, overall
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.outcomes import STATE_NAMES, Standing, standing_of
@@ -36,6 +36,19 @@ class PlannedTest:
             return _(HOLD_NAMES[self.hold]) if self.hold else _("Not started")
         name = _(STATE_NAMES[self.standing.state])
         return name if self.is_complete else f"{name} {self.standing.replies}/{self.test.item_count * self.test.runs}"
+
+    @property
+    def result(self) -> str:
+        """The figures that are judged, or else the headline."""
+        from engines.evaluation import wording
+
+        judged_on = ((each.limit.metric, each.figure.value) for each in self.verdicts if each.figure)
+        figures = ", ".join(f"{wording.metric_name(name)} {wording.number(name, value)}" for name, value in judged_on)
+        return figures or wording.headline(self.standing.result)
+
+    @property
+    def limits(self) -> str:
+        return limits_line(verdict.limit for verdict in self.verdicts)
 
     @property
     def verdict(self) -> str:

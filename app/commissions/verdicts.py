@@ -34,6 +34,13 @@ def limit_text(limit: Limit) -> str:
     return f"{sign} {amount_text(limit.metric, limit.value)}{band}"
 
 
+def limits_line(limits: Iterable[Limit]) -> str:
+    """Each with its metric's name."""
+    from engines.evaluation.wording import metric_name
+
+    return ", ".join(f"{metric_name(limit.metric)} {limit_text(limit)}" for limit in limits)
+
+
 def judged(standing: Standing, limits: Iterable[Limit], rule: DecisionRule) -> list[Verdict]:
     from engines.metrics.metric import all_metrics
 

@@ -1,5 +1,6 @@
 """GB/T 45288.2 table 3: the basic and enhanced tasks of each type of model."""
 
+import unicodedata
 from functools import cache
 from typing import Literal
 
@@ -29,7 +30,7 @@ def model_types() -> dict[str, ModelType]:
 
 def find_model_type(name: str) -> str:
     """Its id, from the id or its name in either language."""
-    wanted = name.strip().casefold().replace("_", "-")
+    wanted = unicodedata.normalize("NFKC", name).strip().casefold().replace("_", "-")
     for key, row in model_types().items():
         if wanted in (key, row.name.en.casefold(), row.name.zh, row.name.zh.removesuffix("大模型")):
             return key

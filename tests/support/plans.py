@@ -7,7 +7,7 @@ from engines.standards.decisions import Limit
 from tests.support.files import write_sums
 
 BASIC, ENHANCED = "45288.2/5.1.8", "45288.2/5.1.4"
-DETAILS = Commission(client="Example client", item="Example model")
+DETAILS = Commission(client="Example client", item="Example model", standards=("45288.2",))
 REASONS = dict.fromkeys(("few_items", "few_runs", "task_left_out", "task_not_runnable"), "A trial")
 
 

@@ -10,7 +10,7 @@ from app.commissions.description import scope_line
 from app.commissions.freezing import freeze
 from app.commissions.opening import proposed
 from app.commissions.records import Plan, PlannedTask
-from app.commissions.verdicts import limit_text
+from app.commissions.verdicts import limits_line
 from app.record.records import Stored
 from app.testing.drafting import Drafted
 from app.work.worker import Worker
@@ -37,7 +37,7 @@ class PlanEditor(QWidget):
             *naming_columns(lambda: draft.terms.model_type),
             data_column(),
             Column(_("Items × runs"), self._size, 96),
-            Column(_("Limits"), lambda planned: ", ".join(map(limit_text, planned.limits)), 80),
+            Column(_("Limits"), lambda planned: limits_line(planned.limits), 124),
         ]
         self.tasks = Table(_("Tasks"), columns, _("Add the tasks in the plan."))
         self.tasks.activated.connect(self.edit_task)
@@ -51,7 +51,7 @@ class PlanEditor(QWidget):
         self._discard_button = button(_("Discard the changes"), self._discard)
         self.freeze_button = button(_("Freeze and run…"), self.ask_to_freeze, "primary")
         self.check = CheckPanel(desk, draft)
-        self.check.setFixedWidth(380)
+        self.check.setFixedWidth(350)
         left = column(
             row(self._scope, label(_("Decision rule"), "muted"), self.rule, grow=self._scope),
             self.tasks,

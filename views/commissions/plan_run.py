@@ -7,10 +7,9 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from app.commissions.order_of_work import record_go_ahead
 from app.commissions.progress import PlannedTest, PlanProgress
 from app.commissions.records import Commission
-from app.commissions.verdicts import limit_text, overall
+from app.commissions.verdicts import overall
 from app.record.records import Stored
 from app.work.worker import Worker
-from engines.evaluation import wording
 from engines.i18n import _
 from engines.standards.model_types import LEVEL_NAMES
 from views.desk import Desk
@@ -37,9 +36,9 @@ class PlanRun(QWidget):
             Column(_("Task"), lambda each: each.test.method.task.name),
             Column(_("Level"), lambda each: _(LEVEL_NAMES[each.level]), 80),
             Column(_("Model"), lambda each: each.test.model.source.name),
-            Column(_("State"), self._state, 180, lambda each: COLOURS.good if each.is_complete else COLOURS.muted),
-            Column(_("Result"), lambda each: wording.headline(each.standing.result), 160),
-            Column(_("Limits"), lambda each: ", ".join(limit_text(at.limit) for at in each.verdicts), 90),
+            Column(_("State"), self._state, 176, lambda each: COLOURS.good if each.is_complete else COLOURS.muted),
+            Column(_("Result"), lambda each: each.result, 150),
+            Column(_("Limits"), lambda each: each.limits, 140),
             Column(_("Against the limits"), lambda each: each.verdict, 130, _verdict_colour),
         ]
         self.tests = Table(_("Tests"), columns, _("Freeze the plan, and its tests appear here."))

@@ -73,7 +73,7 @@ def test_a_plan_reads_alike_however_it_is_saved_or_typed_and_survives_export(wri
         "2027-01-02": '"2027年1月2日"',
         '"text"': '"文本大模型"',
         '"simple"': '"Simple acceptance"',
-        "client =": "Client =",
+        "client =": 'standards = ["GB/T 45288.2-2025"]\nClient =',
         '"57.7%"': "0.577",
         '"data/sums.jsonl"': r"'data\sums.jsonl'",
         '["d"]': '["科学知识"]',
@@ -90,6 +90,7 @@ def test_a_plan_reads_alike_however_it_is_saved_or_typed_and_survives_export(wri
     [
         ("sample = 2", "samples = 2", r"\[\[task\]\] 2: There is no key “samples”"),
         ("sample = 2", "sample = 0", r"\[\[task\]\] 2: .*sample"),
+        ("served_name", 'key_variable = "sk-secret"\nserved_name', "not the key itself"),
         ("at_least", "at_most", "written with at_least"),
         ('"57.7%"', '"high"', "not a number"),
         ("2027-01-02", '"01/02/2027"', "year first"),
