@@ -69,13 +69,18 @@ def _decoded(path: str) -> tuple[Samples, int]:
             return _mono(sound)
 
 
-def read_audio(media: Media, rate: int) -> Samples:
-    """The mean of the channels at `rate` samples a second; full scale is 1."""
+def check_audio(media: Media) -> tuple[Samples, int]:
+    """The sound at its own rate, or an InputError that names the file."""
     try:
-        samples, found_rate = _decoded(media.path)
+        return _decoded(media.path)
     except (OSError, ValueError, soundfile.SoundFileError, subprocess.TimeoutExpired) as error:
         cause = getattr(error, "strerror", "") or getattr(error, "error_string", "") or error
         raise InputError(_("{path}: the sound cannot be read ({cause}).", path=media.name, cause=cause)) from None
+
+
+def read_audio(media: Media, rate: int) -> Samples:
+    """The mean of the channels at `rate` samples a second; full scale is 1."""
+    samples, found_rate = check_audio(media)
     if found_rate == rate:
         return samples
     from scipy.signal import resample_poly

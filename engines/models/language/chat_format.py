@@ -8,12 +8,12 @@ from typing import Any, NoReturn
 
 import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from tokenizers import Tokenizer
 
 from engines.errors import InputError
 from engines.files import read_structured, read_text
 from engines.i18n import _
 from engines.models.interface import Message
+from engines.models.tokeniser import read_tokenizer
 
 # Noncharacters, which fence off an item's own text where it spells a control token.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
@@ -27,6 +27,8 @@ def _raise_exception(message: str) -> NoReturn:
 def _template_text(folder: Path, config: dict[str, Any]) -> str:
     if (folder / "chat_template.jinja").is_file():
         return read_text(folder / "chat_template.jinja")
+    if (folder / "chat_template.json").is_file():  # a vision-language processor's
+        config = read_structured(folder / "chat_template.json", dict[str, Any])
     template = config.get("chat_template") or ""
     if isinstance(template, list):
         return str(next((entry["template"] for entry in template if entry["name"] == "default"), ""))
@@ -34,16 +36,10 @@ def _template_text(folder: Path, config: dict[str, Any]) -> str:
 
 
 class ChatFormat:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        path = folder / "tokenizer.json"
-        text = read_text(path)
-        try:
-            self._tokenizer = Tokenizer.from_str(text)
-        except Exception as error:  # tokenizers raises the bare class.
-            raise InputError(_("{path}: the file cannot be read ({cause}).", path=path, cause=error)) from None
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
+    def __init__(self, folder: Path, *, has_parts: bool = False) -> None:
+        """With `has_parts`, the template takes each message as a list of pictures and text."""
+        self._folder, self._has_parts = folder, has_parts
+        self._tokenizer = read_tokenizer(folder)
         config = read_structured(folder / "tokenizer_config.json", dict[str, Any])
         self._named_tokens = {
             name: token["content"] if isinstance(token, dict) else token
@@ -60,13 +56,17 @@ class ChatFormat:
         texts = [self._control_pattern.sub(self._fence, message.text) for message in messages]
         if not self._template_text:  # A base model continues plain text.
             return "\n\n".join(texts)
-        turns = [{"role": message.role, "content": text} for message, text in zip(messages, texts, strict=True)]
+        turns = [self._turn(message, text) for message, text in zip(messages, texts, strict=True)]
         try:
             self._template = self._template or self._compile()
             return self._template.render(messages=turns, add_generation_prompt=True, **self._named_tokens)
         except (jinja2.TemplateError, TypeError, OverflowError, RecursionError) as error:
             message = _("{path}: the model's chat template fails ({cause}).", path=self._folder, cause=error)
             raise InputError(message) from None
+
+    def _turn(self, message: Message, text: str) -> dict[str, object]:
+        parts = [*({"type": "image"} for _file in message.media), {"type": "text", "text": text}]
+        return {"role": message.role, "content": parts if self._has_parts else text}
 
     def _compile(self) -> jinja2.Template:
         # No clock is offered to the template, so that a prompt is the same on any day.

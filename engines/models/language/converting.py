@@ -11,12 +11,13 @@ def converts(config: dict[str, Any]) -> bool:
     return any("ForCausalLM" in name for name in config.get("architectures") or ())
 
 
-def convert(folder: Path, target: Path, precision: str) -> None:
+def convert(folder: Path, target: Path, precision: str, *further: str) -> None:
+    """Whisper and the text half of a vision-language model are built here too."""
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         builder = [sys.executable, "-m", "onnxruntime_genai.models.builder", "-e", "cpu", "-p", precision]
         places = ["-i", str(folder.absolute()), "-o", str(target), "-c", scratch]
         # Only the last position's logits are needed; a repository's own code is never run.
-        options = ["--extra_options", "prune_lm_head=true", "hf_token=false", "hf_remote=false"]
+        options = ["--extra_options", "prune_lm_head=true", "hf_token=false", "hf_remote=false", *further]
         done = subprocess.run(builder + places + options, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode:
         raise RuntimeError(done.stderr.strip().rpartition("\n")[2])

@@ -1,32 +1,54 @@
-"""A local language model, in a folder as the onnxruntime-genai builder writes it."""
+"""A local language model, as the onnxruntime-genai builder or Optimum writes it."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
+from engines.errors import InputError
 from engines.models.interface import Finished, ModelSource, Request, Response, Traits, faulted
 from engines.models.language.chat_format import ChatFormat
 from engines.models.language.config import read_config
-from engines.models.language.decoder import Decoder
+from engines.models.language.decoder import Decoder, Tokens
 from engines.models.language.generation import Generation, Sampler, generate
 from engines.models.onnx_session import runtime_of
+from engines.models.sources import folder_of
 from engines.settings import Settings
 
 
+class Pictures(Protocol):
+    """What a vision-language model adds, for one set of requests."""
+
+    def prompt(self, text: str, request: Request) -> Tokens:
+        """Raises InputError for a file that cannot be read."""
+
+    def embed(self, tokens: Tokens) -> NDArray[np.floating]: ...
+
+
 class LanguageModel:
-    def __init__(self, folder: Path) -> None:
-        self._config = read_config(folder)
-        self._format = ChatFormat(folder)
-        self._decoder = Decoder(folder, self._config)
+    def __init__(self, path: Path, provider: str = "", *, sees: bool = False) -> None:
+        folder = folder_of(str(path))
+        self._config = read_config(path)
+        self._format = ChatFormat(folder, has_parts=sees)
+        self._decoder = Decoder(folder, self._config, provider, takes_vectors=sees)
         self.runtime = runtime_of(self._decoder.session)
 
+    def _pictures(self) -> Pictures | None:
+        return None
+
     def respond(self, requests: Sequence[Request], settings: Settings) -> Iterator[Finished]:
+        pictures = self._pictures()
         generations: list[Generation] = []
         openings: dict[int, str] = {}
         for position, request in enumerate(requests):
             text = self._format.render(request.messages)
-            prompt = np.array(self._format.encode(text), np.int64)
+            try:
+                prompt = pictures.prompt(text, request) if pictures else np.array(self._format.encode(text), np.int64)
+            except InputError as error:
+                yield [(position, faulted(str(error)))]
+                continue
             room = self._config.model.context_length - len(prompt)
             if room < 1:
                 yield [(position, Response(finish="too_long", input_tokens=len(prompt)))]
@@ -38,9 +60,12 @@ class LanguageModel:
                 )
                 # Some templates open the reasoning themselves; the reply must still show it as unfinished.
                 openings[position] = "<think>" if text.rstrip().endswith("<think>") else ""
+                if pictures:  # Opening them takes a while.
+                    yield []
         sampler = Sampler(self._config.end_tokens, settings.temperature, settings.top_p)
         alone = settings.concurrency == 1
-        for finished in generate(self._decoder, generations, sampler, settings.concurrency):
+        embed = pictures.embed if pictures else None
+        for finished in generate(self._decoder, generations, sampler, settings.concurrency, embed):
             yield [(done.position, self._response(done, openings[done.position], alone)) for done in finished]
 
     def _response(self, generation: Generation, opening: str, alone: bool) -> Response:
@@ -63,4 +88,4 @@ def traits(source: ModelSource) -> Traits:
 
 
 def open_model(source: ModelSource) -> LanguageModel:
-    return LanguageModel(Path(source.location))
+    return LanguageModel(Path(source.location), source.options.get("provider", ""))

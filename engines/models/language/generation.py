@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.models.interface import Finish
-from engines.models.language.decoder import Cache, Decoder, Tokens
+from engines.models.language.cache import new_cache
+from engines.models.language.decoder import Decoder, Embed, Tokens
 
 MAX_ROWS = 64  # More rows gain little, and hold back more results.
 PREFILL_CHUNK = 512  # Bounds the memory that a long prompt needs, and the wait for a pause.
+PICTURE_CHUNK = 128  # A picture's tokens cost far more, since it is encoded as they are reached.
 
 
 @dataclass
@@ -67,21 +69,25 @@ class Sampler:
 
 
 def generate(
-    decoder: Decoder, generations: Sequence[Generation], sampler: Sampler, max_rows: int | None
+    decoder: Decoder,
+    generations: Sequence[Generation],
+    sampler: Sampler,
+    max_rows: int | None,
+    embed: Embed | None = None,
 ) -> Iterator[list[Generation]]:
     """Yields what finished after each forward pass. With one row nothing is shared, so times are true latencies."""
     if not generations:
         return
     capacity = max(len(generation.prompt) + generation.limit for generation in generations)
     row_count = min(len(generations), max_rows or MAX_ROWS, decoder.rows_that_fit(capacity))
-    cache, waiting = Cache(decoder, row_count, capacity), deque(generations)
+    cache, waiting = new_cache(decoder, row_count, capacity, embed), deque(generations)
     rows: list[Generation | None] = [None] * row_count
 
     def prefill(row: int, generation: Generation) -> Iterator[list[Generation]]:
         generation.started = time.perf_counter()
         done = cache.claim(row, generation.prompt, share=max_rows != 1)
         while done < len(generation.prompt):
-            chunk = generation.prompt[done : done + PREFILL_CHUNK]
+            chunk = generation.prompt[done : done + (PICTURE_CHUNK if embed else PREFILL_CHUNK)]
             done += len(chunk)
             logits = cache.forward(row, chunk[None], np.array([done]))
             if done == len(generation.prompt):

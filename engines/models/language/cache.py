@@ -1,0 +1,96 @@
+"""A decoder's forward pass over one store of keys and values."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engines.models.language.decoder import Decoder, Embed, Logits, Tokens
+
+
+class Cache(ABC):
+    """Keys and values for `rows` sequences of up to `capacity` tokens. A run of rows is one block of memory."""
+
+    def __init__(self, decoder: Decoder, rows: int, capacity: int, embed: Embed | None) -> None:
+        config = decoder.config
+        self._decoder, self._embed = decoder, embed
+        shape = (len(decoder.cache_names), rows, config.num_key_value_heads, capacity, config.head_size)
+        self._memory = np.zeros(shape, decoder.cache_type)
+        self._prompts = np.full((rows, capacity), -1, np.int64)  # the prompt that each row holds
+
+    def copy_row(self, source: int, target: int, length: int) -> None:
+        if source != target:
+            for tensor in self._memory:  # One at a time, or numpy copies twice for fear of an overlap.
+                tensor[target, :, :length] = tensor[source, :, :length]
+            self._prompts[target] = self._prompts[source]
+
+    def claim(self, row: int, prompt: Tokens, *, share: bool) -> int:
+        """Gives the row to a prompt, starting from the longest prefix that any row holds. Returns that length."""
+        shared = 0
+        if share:
+            differs = self._prompts[:, : len(prompt)] != prompt
+            differs[:, -1] = True  # The last token is always run, for its logits.
+            lengths = differs.argmax(axis=1)
+            shared = int(lengths.max())
+            self.copy_row(row if lengths[row] == shared else int(lengths.argmax()), row, shared)
+        self._prompts[row] = -1
+        self._prompts[row, : len(prompt)] = prompt
+        return shared
+
+    @abstractmethod
+    def forward(self, first_row: int, tokens: Tokens, lengths: Tokens) -> Logits:
+        """Appends a line of `tokens` to each row, which then has its `lengths`. Returns each row's next logits."""
+
+
+class _InPlaceCache(Cache):
+    """ONNX Runtime writes straight into the store."""
+
+    @cached_property
+    def _bindings(self) -> dict[tuple[int, int], Any]:
+        return {}
+
+    def _binding(self, first_row: int, rows: int) -> Any:
+        if (first_row, rows) not in self._bindings:
+            binding = self._bindings[first_row, rows] = self._decoder.session.io_binding()
+            for (past, present), tensor in zip(self._decoder.cache_names, self._memory, strict=True):
+                block = tensor[first_row : first_row + rows]
+                place = ("cpu", 0, block.dtype.type, block.shape, block.ctypes.data)
+                binding.bind_input(past, *place)
+                binding.bind_output(present, *place)
+        return self._bindings[first_row, rows]
+
+    def forward(self, first_row: int, tokens: Tokens, lengths: Tokens) -> Logits:
+        decoder, binding = self._decoder, self._binding(first_row, len(tokens))
+        # GroupQueryAttention takes each row's length from a right-padded mask.
+        feeds = decoder.feeds(tokens, lengths, np.arange(lengths.max()) < lengths[:, None], self._embed)
+        for name, feed in feeds.items():
+            binding.bind_cpu_input(name, feed)
+        binding.bind_output(decoder.config.outputs.logits)
+        decoder.session.run_with_iobinding(binding)
+        logits: Logits = binding.get_outputs()[-1].numpy()[:, -1].copy()
+        binding.bind_output(decoder.config.outputs.logits)  # Lets go of the logits.
+        return logits
+
+
+class _CopiedCache(Cache):
+    """The graph takes the past and returns it with the new tokens at its end. The mask hides the gap between them."""
+
+    def forward(self, first_row: int, tokens: Tokens, lengths: Tokens) -> Logits:
+        decoder, (rows, count) = self._decoder, tokens.shape
+        before = lengths - count
+        width = int(before.max())
+        places = np.arange(width + count)
+        feeds = decoder.feeds(tokens, lengths, (places < before[:, None]) | (places >= width), self._embed)
+        store = self._memory[:, first_row : first_row + rows]
+        pasts, presents = zip(*decoder.cache_names, strict=True)
+        feeds |= {name: np.ascontiguousarray(tensor[:, :, :width]) for name, tensor in zip(pasts, store, strict=True)}
+        logits, *grown = decoder.session.run([decoder.config.outputs.logits, *presents], feeds)
+        added = np.stack([tensor[:, :, width:] for tensor in grown])
+        for row, start in enumerate(before):
+            store[:, row, :, start : start + count] = added[:, row]
+        return np.array(logits[:, -1])
+
+
+def new_cache(decoder: Decoder, rows: int, capacity: int, embed: Embed | None) -> Cache:
+    return (_InPlaceCache if decoder.works_in_place else _CopiedCache)(decoder, rows, capacity, embed)
