@@ -8,15 +8,15 @@ from engines.models.sources import local_source
 from tests.support.hub import SMOLLM2, hub_model
 from tests.support.local_models import asking, open_local, responses, write_graph, write_json, write_tokenizer
 
-WORDS = 50
+WORDS = 53
 PROMPTS = [[3, 4, 5], [9], [3, 4, 5, 6, 7, 8, 9], [3, 4], [20, 1, 1, 30]]
 
-# The next token is the sum of token × (position + 1) over all that the mask shows, modulo 50. So a wrong mask,
+# The next token is the sum of token × (position + 1) over all that the mask shows, modulo 53. So a wrong mask,
 # position or cache changes it.
 DECODER = """
 decoder (int64[b, n] input_ids, int64[b, t] attention_mask, int64[b, n] position_ids,
          float[b, 1, p, 1] "past_key_values.0.key", float[b, 1, p, 1] "past_key_values.0.value")
-    => (float[b, 1, 50] logits, float[b, 1, t, 1] "present.0.key", float[b, 1, t, 1] "present.0.value") {
+    => (float[b, 1, 53] logits, float[b, 1, t, 1] "present.0.key", float[b, 1, t, 1] "present.0.value") {
     places = Add (position_ids, one)
     token = Cast <to = 1> (input_ids)
     place = Cast <to = 1> (places)
