@@ -1,6 +1,7 @@
 """A panel that is ready to be rated, on generated pictures, sounds and clips. It holds no vote."""
 
 import csv
+import math
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -17,13 +18,13 @@ from app.testing.running import run_test
 from app.work.worker import Worker
 from engines.i18n import _
 from engines.models.sources import imported_source
-from engines.rating.protocol import Protocol
 
 if TYPE_CHECKING:
     from PIL import Image
 
-PICTURES, SOUNDS, CLIPS = "45288.2/5.2.9", "45288.2/5.2.15", "45288.2/5.2.11"
-_SIZE, _RATE, _FRAMES = (640, 400), 22_050, 50
+TASKS = {"image": "45288.2/5.2.9", "video": "45288.2/5.2.11"}
+_MAKERS = ("careful", "careless")
+_SIZE, _RATE, _FRAMES, _RADIUS = (640, 400), 22_050, 50, 0.12
 _COLOURS = {"red": "#d43d2f", "blue": "#2f6fd4", "yellow": "#f0c030"}
 
 
@@ -41,32 +42,31 @@ def _scene(balls: Sequence[tuple[str, float, float]], blur: float = 0) -> "Image
     pen = ImageDraw.Draw(picture)
     pen.rectangle((0, 0.82 * height, width, height), "#7fae6a")
     for colour, x, y in balls:
-        pen.circle((x * width, y * height), 0.12 * height, _COLOURS[colour])
+        pen.circle((x * width, y * height), _RADIUS * height, _COLOURS[colour])
     return picture.reduce(2).filter(ImageFilter.GaussianBlur(blur)) if blur else picture.reduce(2)
 
 
-def _write_notes(path: Path, pitches: Sequence[float], noise: float = 0) -> None:
+def _write_beats(path: Path) -> None:
+    """Two notes, a second apart."""
     import numpy as np
     import soundfile
 
-    time = np.arange(_RATE // 2) / _RATE
-    notes = np.concatenate(
-        [np.sin(2 * np.pi * pitch * time) * np.exp(-6 * time) * np.minimum(200 * time, 1) for pitch in pitches]
-    )
-    soundfile.write(path, 0.25 * notes + np.random.default_rng(0).normal(0, noise, len(notes)), _RATE)
+    time = np.arange(_RATE) / _RATE
+    notes = [np.sin(2 * np.pi * pitch * time) * np.exp(-6 * time) * np.minimum(200 * time, 1) for pitch in (392, 523)]
+    soundfile.write(path, 0.25 * np.concatenate(notes), _RATE)
 
 
 def _write_bounce(path: Path, frames_held: int) -> None:
-    import math
-
     import cv2
     import numpy as np
 
+    ground, colour = np.asarray(_scene([]))[..., ::-1], tuple(bytes.fromhex(_COLOURS["red"][1:]))[::-1]
     writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), 25, _SIZE)
     for frame in range(_FRAMES):
         way = frame // frames_held * frames_held / _FRAMES
-        ball = ("red", 0.1 + 0.8 * way, 0.7 - 0.5 * abs(math.sin(2 * math.pi * way)))
-        writer.write(np.asarray(_scene([ball]))[..., ::-1])
+        x, y = 0.1 + 0.8 * way, 0.7 - 0.5 * abs(math.sin(2 * math.pi * way))
+        centre = (round(x * _SIZE[0]), round(y * _SIZE[1]))
+        writer.write(cv2.circle(ground.copy(), centre, round(_RADIUS * _SIZE[1]), colour, cv2.FILLED, cv2.LINE_AA))
     writer.release()
 
 
@@ -75,20 +75,17 @@ def _write_material(folder: Path) -> None:
     pair, one = [("red", 0.3, 0.7), ("blue", 0.7, 0.7)], [("yellow", 0.5, 0.7)]
     _scene(pair).save(folder / "careful-image.png")
     _scene([("red", 0.3, 0.7), ("red", 0.7, 0.5)], blur=3).save(folder / "careless-image.png")
-    _write_notes(folder / "careful-audio.wav", (523.3, 659.3, 784))
-    _write_notes(folder / "careless-audio.wav", (523.3, 659.3, 622.3), noise=0.015)
+    _write_beats(folder / "beats.wav")
     _write_bounce(folder / "careful-video.mp4", 1)
     _write_bounce(folder / "careless-video.mp4", 6)
-    prompts = {
-        "image.png": _("A red ball to the left of a blue ball, both on grass."),
-        "audio.wav": _("Three clear notes, each higher than the last."),
-        "video.mp4": _("A red ball bounces smoothly from left to right."),
-    }
-    for name, prompt in prompts.items():
-        kind = name.partition(".")[0]
-        _write_table(folder / f"{kind}.csv", "id input", [(kind, prompt)])
-        for maker in ("careful", "careless"):
-            _write_table(folder / f"{maker}-{kind}.csv", "id output", [(kind, f"{maker}-{name}")])
+    _write_table(
+        folder / "image.csv", "id input", [("image", _("A red ball to the left of a blue ball, both on grass."))]
+    )
+    bounce = _("A red ball bounces smoothly from left to right, once for each note.")
+    _write_table(folder / "video.csv", "id input audio", [("video", bounce, "beats.wav")])
+    for maker in _MAKERS:
+        _write_table(folder / f"{maker}-image.csv", "id output", [("image", f"{maker}-image.png")])
+        _write_table(folder / f"{maker}-video.csv", "id output", [("video", f"{maker}-video.mp4")])
     _scene(one).save(folder / "one.png")
     _scene([]).save(folder / "none.png")
     _scene([("blue", 0.5, 0.7)]).save(folder / "gold.png")
@@ -127,12 +124,11 @@ def leave_panel(workspace: Workspace, worker: Worker) -> Stored[Panel] | None:
                 model=imported_source(folder / f"{maker}-{kind}.csv", f"{maker}-generator"),
                 is_synthetic=True,
             )
-            for kind, task in (("image", PICTURES), ("audio", SOUNDS), ("video", CLIPS))
-            for maker in ("careful", "careless")
+            for kind, task in TASKS.items()
+            for maker in _MAKERS
         ]
         tests = [prepare_test(workspace, worker, order) for order in orders]
         for test in tests:
             run_test(workspace, worker, test)
-        protocol = Protocol(indicators="overall,adherence", loudness=-23)
-        order = PanelOrder(tests=tests, protocol=protocol, rubric="general", examples=folder / "examples.csv")
+        order = PanelOrder(tests=tests, rubric="visual", examples=folder / "examples.csv")
         return create_panel(workspace, worker, order)

@@ -62,8 +62,8 @@ class _Probe(Struct):
         return next((stream for stream in self.streams if stream.codec_type == kind), None)
 
 
-def run_ffmpeg(*arguments: str, program: str = "ffmpeg", level: str = "error") -> subprocess.CompletedProcess[str]:
-    """Raises ValueError with FFmpeg's own last word, also for damage that it would play through."""
+def _run(*arguments: str, program: str = "ffmpeg", level: str = "error") -> subprocess.CompletedProcess[str]:
+    """Raises ValueError with FFmpeg's own words, also for damage that it would play through."""
     try:
         done = subprocess.run(
             [program, "-hide_banner", "-v", level, *arguments],
@@ -75,19 +75,22 @@ def run_ffmpeg(*arguments: str, program: str = "ffmpeg", level: str = "error") -
     except FileNotFoundError:
         raise InputError(_("Sound and video need the program {name}, which is not installed.", name=program)) from None
     if done.returncode or (level == "error" and done.stderr):
-        raise ValueError(done.stderr.strip().rpartition("\n")[2].rpartition(": ")[2].rpartition("] ")[2])
+        line = done.stderr.strip().split("\n")[0 if level == "error" else -1]
+        raise ValueError(line.rpartition("] ")[2].rpartition(": ")[2])
     return done
 
 
 def _probe(path: str, *options: str) -> _Probe:
-    shown = run_ffmpeg("-of", "json", "-show_streams", "-show_format", *options, *_OPEN, path, program="ffprobe")
+    shown = _run("-of", "json", "-show_streams", "-show_format", *options, *_OPEN, path, program="ffprobe")
     return msgspec.json.decode(shown.stdout, type=_Probe, strict=False)
 
 
-def _loudness_and_gain(path: str, target: float) -> tuple[float | None, float]:
+def _loudness_and_gain(path: str, target: float | None) -> tuple[float | None, float]:
     """ITU-R BS.1770 loudness, and the one gain that brings it to the target, or as near as the peak allows."""
+    if target is None:
+        return None, 0
     meter = f"{_BOTH_EARS},apad=whole_dur=0.5,ebur128=peak=true:framelog=verbose"
-    log = run_ffmpeg(*_OPEN, path, "-map", "0:a:0", "-af", meter, "-f", "null", "-", level="info").stderr
+    log = _run(*_OPEN, path, "-map", "0:a:0", "-af", meter, "-f", "null", "-", level="info").stderr
     loudness, peak = (float(re.findall(rf"\n +{name}: +(\S+)", log)[-1]) for name in ("I", "Peak"))
     if loudness <= _SILENCE_LUFS:
         return None, 0
@@ -107,29 +110,40 @@ def _picture_options(picture: _Stream | None) -> tuple[bool, tuple[str, ...]]:
     return True, ("-c:v", "ffv1", "-level", "3", "-pix_fmt", pixels, "-vsync", "passthrough", "-f", "matroska")
 
 
-def _clean_clip(media: Media, store: EvidenceStore, target: float | None) -> Cleaned:
-    source = _probe(media.path)
-    if source.format.duration > MAX_CLIP_SECONDS:
+def _check_length(seconds: float) -> None:
+    if seconds > MAX_CLIP_SECONDS:
         raise ValueError(_("over the limit of {limit} minutes", limit=MAX_CLIP_SECONDS // 60))
-    has_sound = bool(source.first("audio"))
-    loudness, gain = _loudness_and_gain(media.path, target) if has_sound and target is not None else (None, 0.0)
-    sound = ("-map", "0:a:0", "-af", f"{_BOTH_EARS},volume={gain}dB:precision=double") if has_sound else ()
-    was_converted = False
-    options: tuple[str, ...] = ("-c:a", "flac", "-f", "flac")
-    if media.kind == "video":
-        was_converted, picture = _picture_options(source.first("video"))
-        options = ("-map", "0:V:0", "-c:a", "alac", *picture)
-    elif not has_sound:
-        raise ValueError(_("it has no sound"))
-    with tempfile.TemporaryDirectory(dir=store.folder) as scratch:
-        path = Path(scratch) / "clip"
-        run_ffmpeg(*_OPEN, media.path, *options, *sound, *_BARE, str(path))
-        cleaned = _probe(str(path), "-count_frames")  # decodes every frame
-        frames = stream.nb_read_frames if (stream := cleaned.first("video")) else 0
-        if not cleaned.format.duration or (media.kind == "video" and not frames):
-            raise ValueError(_("nothing in it can be decoded"))
-        file = store.put(path.read_bytes())
-    return Cleaned(file, cleaned.format.duration, frames, has_sound, loudness, gain, was_converted)
+    if not seconds:
+        raise ValueError(_("nothing in it can be decoded"))
+
+
+def _sound_options(gain: float) -> tuple[str, ...]:
+    return ("-map", "0:a:0", "-af", f"{_BOTH_EARS},volume={gain}dB:precision=double")
+
+
+def _clean_sound(source: str, path: Path, target: float | None) -> Cleaned:
+    import soundfile
+
+    loudness, gain = _loudness_and_gain(source, target)
+    _run(*_OPEN, source, *_sound_options(gain), "-t", str(MAX_CLIP_SECONDS + 1), "-f", "flac", *_BARE, str(path))
+    facts = soundfile.info(path)
+    seconds = facts.duration if facts.frames < 1 << 62 else 0  # An empty file's length reads as endless.
+    _check_length(seconds)
+    return Cleaned("", seconds, 0, True, loudness, gain)
+
+
+def _clean_video(source: str, path: Path, target: float | None) -> Cleaned:
+    found = _probe(source)
+    _check_length(found.format.duration or 1)  # Some recorders state no length.
+    was_converted, picture = _picture_options(found.first("video"))
+    has_sound = bool(found.first("audio"))
+    loudness, gain = _loudness_and_gain(source, target if has_sound else None)
+    sound = (*_sound_options(gain), "-c:a", "alac") if has_sound else ()
+    _run(*_OPEN, source, "-map", "0:V:0", *picture, *sound, *_BARE, str(path))
+    cleaned = _probe(str(path), "-threads", "0", "-count_frames")  # decodes every frame
+    frames = stream.nb_read_frames if (stream := cleaned.first("video")) else 0
+    _check_length(cleaned.format.duration if frames else 0)
+    return Cleaned("", cleaned.format.duration, frames, has_sound, loudness, gain, was_converted)
 
 
 def _clean_image(media: Media, store: EvidenceStore) -> Cleaned:
@@ -145,6 +159,9 @@ def clean(media: Media, store: EvidenceStore, loudness: float | None = None) -> 
         return _clean_image(media, store)
     store.folder.mkdir(parents=True, exist_ok=True)
     try:
-        return _clean_clip(media, store, loudness)
+        with tempfile.TemporaryDirectory(dir=store.folder) as scratch:
+            path = Path(scratch) / "clip"
+            cleaned = (_clean_video if media.kind == "video" else _clean_sound)(media.path, path, loudness)
+            return msgspec.structs.replace(cleaned, file=store.put(path.read_bytes()))
     except ValueError as error:
         raise InputError(_("{path}: the clip cannot be played ({cause}).", path=media.name, cause=error)) from None

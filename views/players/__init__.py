@@ -1,8 +1,13 @@
 """Widgets that show a text, an image, a sound or a video. They take their colours from the palette."""
 
+import os
 from pathlib import Path
 
+from PySide6.QtCore import QLoggingCategory
 from PySide6.QtWidgets import QWidget
+
+os.environ.setdefault("QT_FFMPEG_DECODING_HW_DEVICE_TYPES", ",")  # No hardware decoder: every station decodes alike.
+QLoggingCategory.setFilterRules("qt.multimedia*=false")
 
 
 def player_for(kind: str, path: Path) -> QWidget:

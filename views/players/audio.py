@@ -1,6 +1,6 @@
 """A sound. It shows no waveform, which would let a rater judge by eye."""
 
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtMultimedia import QMediaPlayer
 
@@ -16,8 +16,8 @@ class AudioPlayer(ClipPlayer):
 
     def _status_changed(self, status: QMediaPlayer.MediaStatus) -> None:
         super()._status_changed(status)
-        if status == QMediaPlayer.MediaStatus.LoadedMedia:
-            self._become_ready()
+        if status in (QMediaPlayer.MediaStatus.BufferingMedia, QMediaPlayer.MediaStatus.BufferedMedia):
+            QTimer.singleShot(0, self, self._become_ready)  # Qt ignores `play` from inside its own signal.
 
     def _moved(self, milliseconds: int) -> None:
         if milliseconds:

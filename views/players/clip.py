@@ -1,16 +1,12 @@
 """What the sound and video players share. Qt reports few faults itself, so they keep count of what was played."""
 
-import os
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QLoggingCategory, QRect, QUrl, Signal
+from PySide6.QtCore import QRect, QUrl, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtMultimedia import QAudioOutput, QMediaDevices, QMediaPlayer
 from PySide6.QtWidgets import QSizePolicy, QWidget
-
-os.environ.setdefault("QT_FFMPEG_DECODING_HW_DEVICE_TYPES", ",")  # Every station then decodes alike.
-QLoggingCategory.setFilterRules("qt.multimedia*=false")
 
 _STATUS = QMediaPlayer.MediaStatus
 

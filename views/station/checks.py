@@ -12,7 +12,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engines.i18n import _
-from engines.rating.events import Checked, Event
 from engines.rating.packs import Pack
 from views.kit.widgets import column, row
 from views.station.look import ACCENT, URGENT, px, words
@@ -25,9 +24,9 @@ _PATCHES = (("#000000", "#141414"), ("#ffffff", "#eeeeee"), ("#6f9a6f", "#b8806f
 _RATE, _BEEP_SECONDS, _SOFTER_DB = 48_000, 0.22, 20
 
 
-def answer_for(pack: Pack, subject: Subject, events: list[Event]) -> str:
+def answer_for(pack: Pack, subject: Subject, attempt: int) -> str:
     """The keys that pass the check. They change with every attempt."""
-    chance = random.Random(f"{pack.id}/{sum(isinstance(event, Checked) for event in events)}")
+    chance = random.Random(f"{pack.id}/{attempt}")
     if subject == "sound":
         return chance.choice("345")
     return "".join(chance.choices("12345", k=3 if pack.kinds & {"image", "video"} else 2))

@@ -28,7 +28,8 @@ class Pacer(QObject):
 
     def follow(self) -> None:
         """Call it after anything that may have moved the cycle."""
-        if self._is_busy or self._is_stopped:
+        is_on_course = self._step == self._cycle.step and self._timer.isActive()  # Keys must not put off the beat.
+        if self._is_busy or self._is_stopped or is_on_course:
             return
         self._is_busy = True
         try:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -22,15 +23,24 @@ def _box(painter: QPainter, place: QRect, fill: str, edge: str, radius: float) -
     painter.drawRoundedRect(QRectF(place).adjusted(1, 1, -1, -1), radius, radius)
 
 
+@cache
+def _fit(text: str, width: int, height: int, pixels: int, bold: bool) -> tuple[int, int]:
+    """The largest type that fits, and the least width that needs no more lines, so that lines are of a length."""
+
+    def needed(size: int, across: int) -> QRect:
+        return QFontMetrics(font(size, bold=bold)).boundingRect(QRect(0, 0, across, height), _WRAPPED, text)
+
+    size = next((size for size in range(pixels, 10, -1) if needed(size, width).height() <= height), 10)
+    tall = needed(size, width).height()
+    widths = range(width // 2, width, 12) if tall > QFontMetrics(font(size, bold=bold)).height() * 1.5 else ()
+    return size, next((across for across in widths if needed(size, across).height() <= tall), width)
+
+
 def _write(painter: QPainter, place: QRect, text: str, pixels: int, colour: str, *, bold: bool = False) -> None:
-    """In smaller type if it would not fit."""
-    for size in range(pixels, 9, -1):
-        painter.setFont(font(size, bold=bold))
-        needed = painter.boundingRect(place, _WRAPPED, text)
-        if needed.height() <= place.height() and needed.width() <= place.width():
-            break
+    size, width = _fit(text, place.width(), place.height(), pixels, bold)
+    painter.setFont(font(size, bold=bold))
     painter.setPen(QColor(colour))
-    painter.drawText(place, _WRAPPED, text)
+    painter.drawText(QRect(place.x(), place.y(), width, place.height()), _WRAPPED, text)
 
 
 class Levels(QWidget):

@@ -69,6 +69,7 @@ class Stage(QWidget):
                 text = self._text([part for _number, part in parts])
                 text.setFixedHeight(height)
                 caption.setMinimumWidth(px(40))
+                caption.setContentsMargins(0, 0, 0, px(6))
                 whole.insertWidget(0 if role == "input" else -1, pane(row(caption, text, grow=text, spacing=px(14))))
             else:
                 is_small = all(part.kind == "audio" or len(part.text) in range(1, 120) for _number, part in parts)

@@ -102,7 +102,9 @@ class StationWindow(Cover):
             onward = partial(self._check, "sound") if subject == "screen" and self.pack.has_sound else self._sit
             self._store(Checked(subject, passed), onward if passed else partial(self._check, subject, True))
 
-        answer = checks.answer_for(self.pack, subject, self.booth.journal.events)
+        answer = checks.answer_for(
+            self.pack, subject, sum(isinstance(event, Checked) for event in self.booth.journal.events)
+        )
         if subject == "screen":
             self._turn_to(checks.ScreenCheck(answer, done, is_retry=is_retry))
         else:
