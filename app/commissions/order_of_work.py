@@ -13,13 +13,22 @@ from app.testing.outcomes import standing_of
 from app.testing.records import Launch, Test
 from engines.errors import InputError
 from engines.i18n import N_, _
+from engines.standards.decisions import Decision
 from engines.standards.model_types import Level, level_of
 
-Hold = Literal["unfinished", "limits", "decision"]
+Hold = Literal["unfinished", "rating", "limits", "decision"]
 HOLD_NAMES: dict[Hold, str] = {
     "unfinished": N_("Waits for the basic tasks"),
+    "rating": N_("Waits for the basic ratings"),
     "limits": N_("Held: basic limits not met"),
     "decision": N_("Waits for a decision"),
+}
+_HOLDS: dict[Decision | None, Hold | None] = {
+    "pass": None,
+    "pending": "rating",
+    "fail": "limits",
+    "inconclusive": "limits",
+    None: "decision",
 }
 # After so many tests in a row without one reply, the fault is the model's, and its other tests are left for later.
 SILENT_TESTS = 2
@@ -45,7 +54,7 @@ def hold_on(workspace: Workspace, plan: Stored[Plan], model: str) -> Hold | None
         return "unfinished"
     limits = ((standing, terms.tasks[standing.test.value.position].limits) for standing in basic)
     decision = overall(verdict for pair in limits for verdict in judged(*pair, terms.decision_rule))
-    return None if decision == "pass" else "limits" if decision else "decision"
+    return _HOLDS[decision]
 
 
 def is_held(workspace: Workspace, plan: Stored[Plan], test: Stored[Test]) -> bool:

@@ -91,6 +91,8 @@ class PlanProgress:
         )
         if self.can_run:
             advice = _("Run the plan to do the rest.")
+        elif "rating" in self.holds.values():
+            advice = _("Rate the basic tasks that have a limit on their opinion score, and then run the plan again.")
         elif "limits" in self.holds.values():
             advice = _("The basic tasks have not met their limits, so releasing the enhanced ones is a deviation.")
         elif self.holds:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from app.commissions.conformance import conformance_of
 from app.commissions.freezing import changes_from, freeze, refuse_unless_ready
 from app.commissions.lookup import current_plan
-from app.commissions.opening import adopt, same_commission
+from app.commissions.opening import adopt, same_commission, with_standards_of
 from app.commissions.order_of_work import queue_of
 from app.commissions.records import Commission, Plan, Terms
 from app.commissions.surveying import survey_all
@@ -35,7 +35,7 @@ def plan_for(
             changes="; ".join(changes),
         )
         raise InputError(message)
-    commission = adopt(workspace, details)
+    commission = adopt(workspace, with_standards_of(details, terms))
     return plan if plan and not changes and not again else freeze(workspace, worker, commission, terms, reason, surveys)
 
 

@@ -6,10 +6,11 @@ from msgspec.structs import replace
 
 from app.commissions.records import PlannedTask, Terms
 from app.record.workspace import Workspace
-from app.testing.drafting import Drafted, DryStore, Order, draft_tests
+from app.testing.drafting import Drafted, Order, draft_tests
 from app.testing.preparing import data_named
 from app.work.worker import Worker
 from engines.errors import InputError
+from engines.evidence import DryStore
 from engines.i18n import _
 from engines.models.interface import ModelSource
 from engines.models.sources import IMPORTED, imported_source

@@ -1,6 +1,5 @@
 """From an order to the test that it describes. This is a worker's part: it reads the data, and never the record."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -44,13 +43,6 @@ class Order(Struct, frozen=True, kw_only=True):
     seed: int = 0  # The same for every model unless it is changed, so that they get the same draw.
     again: bool = False
     is_synthetic: bool = False
-
-
-class DryStore(EvidenceStore, frozen=True):
-    """Gives the hashes that storing would give, and writes nothing."""
-
-    def put(self, content: bytes) -> str:
-        return hashlib.sha256(content).hexdigest()
 
 
 class Drafted(Struct, frozen=True, kw_only=True):

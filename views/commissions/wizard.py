@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
-from app.commissions.opening import correct_commission, open_commission, save_draft, today
+from app.commissions.opening import correct_commission, open_commission, save_draft, today, with_standards_of
 from app.commissions.records import Commission, Terms
 from app.record.records import Stored
 from app.work.worker import Worker
@@ -74,7 +74,8 @@ class CommissionWizard(QDialog):
 
     def _finish(self) -> None:
         workspace, existing = self._desk.workspace, self._existing
-        details, terms = self.details.commission(), replace(self.tasks.terms(), models=self.models.models())
+        terms = replace(self.tasks.terms(), models=self.models.models())
+        details = with_standards_of(self.details.commission(), terms)
 
         def store(_worker: Worker) -> Stored[Commission]:
             if not existing:

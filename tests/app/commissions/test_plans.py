@@ -1,23 +1,33 @@
 import hashlib
 import json
+import shutil
 
 import pytest
 from msgspec.structs import replace
 
+from app.commissions.conformance import conformance_of
 from app.commissions.lookup import commission_of_test, commissions
 from app.commissions.lookup import tests_of as current_tests
 from app.commissions.operators import operators, set_roles
 from app.commissions.order_of_work import record_go_ahead
 from app.commissions.progress import progress_of
+from app.commissions.records import PlannedTask, Terms
 from app.commissions.running import plan_for, run_plan
+from app.commissions.surveying import survey_all
 from app.record.verification import verify_workspace
 from app.testing.preparing import Order, prepare_test
+from app.testing.records import Opinion
 from app.testing.running import run_test
+from engines.datasets.shapes import write_pool
 from engines.errors import InputError
+from engines.evaluation.result import Figure
 from engines.findings import all_passed
 from engines.models.interface import ModelSource
+from engines.models.sources import local_source
 from engines.settings import Settings
-from tests.support.chat_server import add_up, http_error
+from engines.standards.decisions import Limit
+from models_local import REFERENCE_MODELS
+from tests.support.chat_server import ChatServer, add_up, http_error
 from tests.support.files import write_sums
 from tests.support.plans import BASIC, DETAILS, frozen, small_terms
 from tests.support.reports import report_text
@@ -133,3 +143,44 @@ def test_once_operators_are_listed_only_testers_plan_and_run(workspace, worker, 
     set_roles(workspace, "tester", ["approver", "tester"])
     assert [(each.name, each.roles) for each in operators(workspace)] == [("tester", ("tester", "approver"))]
     assert (run_plan(workspace, worker, plan), len(server.requests)) == ([], 10)
+
+
+def test_two_image_models_get_one_draw_from_the_library_and_checking_stores_no_image(workspace, worker, tmp_path):
+    write_pool(tmp_path / "shapes", 24, 1)
+    task = PlannedTask(task="45288.4/6.1.1", data=str(tmp_path / "shapes"), sample=6, settings=Settings(concurrency=2))
+    terms = Terms(models=tuple(map(local_source, REFERENCE_MODELS.values())), tasks=(task,))
+    found = conformance_of(terms, survey_all(workspace, worker, terms))
+    assert [each.deviation.code for each in found.unexplained] == ["few_items", "small_pool", "concurrent"]
+    assert not workspace.evidence.folder.exists()
+
+    terms = replace(terms, reasons={each.key: "A trial" for each in found.shortfalls})
+    plan = plan_for(workspace, worker, DETAILS, terms)
+    shutil.rmtree(tmp_path / "shapes")
+    assert plan_for(workspace, worker, DETAILS, replace(terms, tasks=(replace(task, data="shapes"),))) == plan
+    assert run_plan(workspace, worker, plan) == []
+    tests = progress_of(workspace, plan).tests
+    assert [(test.is_complete, test.standing.replies) for test in tests] == [(True, 18)] * 2
+    assert tests[0].test.items == tests[1].test.items
+    assert commissions(workspace)[0].value.standards == ("45288.2", "45288.4")
+
+
+def test_a_dead_server_does_not_hold_up_the_other_models(workspace, worker, server, tmp_path):
+    with ChatServer() as dead:
+        dead.reply = lambda _prompt: http_error(400)
+        terms = small_terms(tmp_path, replace(dead.source, name="dead"), server.source)
+        _commission, plan = frozen(workspace, worker, replace(terms, tasks=terms.tasks[1:] * 3))
+        run_plan(workspace, worker, plan)
+    assert (len(dead.requests), len(server.requests)) == (20, 30)
+
+
+def test_a_limit_on_an_opinion_score_waits_for_the_panel(workspace, worker, server, tmp_path):
+    terms = small_terms(tmp_path, server.source)
+    limits = (Limit(metric="mos", value=3.5, source="Contract 7"),)
+    rated = replace(terms.tasks[1], task="45288.2/5.2.2", limits=limits)
+    commission, plan = frozen(workspace, worker, replace(terms, tasks=(terms.tasks[0], rated)))
+    run_plan(workspace, worker, plan)
+    assert (states(workspace, plan), progress_of(workspace, plan).decision) == (["rating", "complete"], "pending")
+    with workspace.change("add opinion") as change:
+        change.add(Opinion(panel=1, metrics={"mos": Figure(3.6)}), current_tests(workspace, commission)[1].id)
+    run_plan(workspace, worker, plan)
+    assert (states(workspace, plan), progress_of(workspace, plan).decision) == (["complete", "complete"], "pass")
