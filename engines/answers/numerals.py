@@ -17,7 +17,8 @@ _NUMBER = re.compile(
     (?:(?P<whole>\d{{1,20}})\ (?=\d{{1,9}}/\d))?(?P<digits>{_DIGITS})(?!\d)
     (?:\ ?/\ ?(?P<divisor>{_DIGITS}))?
     (?:(?:[eE]|\ ?[×x*]\ ?10\^)(?P<tens>[-+]?\d{{1,2}})(?!\d)|\^(?P<power>-?\d{{1,2}})(?!\d))?
-    (?:\ ?(?P<scale>{"|".join(SCALES)})(?!(?<=千)[克米瓦卡焦帕赫伏]|(?<=k)[A-Za-z])(?P<below>\d{{1,4}}(?![\d.])千?)?)?(?P<percent>\ ?%|\ percent)?""",
+    (?:\ ?(?P<scale>{"|".join(SCALES)})(?!(?<=千)[克米瓦卡焦帕赫伏]|(?<=k)[A-Za-z])
+    (?P<below>\d{{1,4}}(?![\d.])千?)?)?(?P<percent>\ ?%|\ percent)?""",
     re.VERBOSE,
 )
 _CHINESE_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}

@@ -20,7 +20,8 @@ _AFFIRMED = re.compile(
     r"(?:(?:都|均|才)?(?:是对的|是?正确|符合题意)(?![吗?])|(?:is|are) (?:the )?(?:correct|right|best)\b(?!\?))"
 )
 _PREFERRED = re.compile(
-    r"(?:(?:我认为|我觉得|(?<!不)应该|(?<!不)正确的|最[^\n,。]{1,8}的(?:选项|一项)?)(?:是|为)|\bI think it(?:['’]s| is)|\bI(?:['’]d| would)? go with)"
+    r"(?:(?:我认为|我觉得|(?<!不)应该|(?<!不)正确的|最[^\n,。]{1,8}的(?:选项|一项)?)(?:是|为)"
+    r"|\bI think it(?:['’]s| is)|\bI(?:['’]d| would)? go with)"
     r"\s?(?:选项|option )?\(?([A-Z])\)?(?:项|选项)?(?=[.。!]|$)"
     r"|(?<![A-Za-z])([A-Z])\)? is (?:my answer|the answer|the most (?:appropriate|suitable|likely|accurate))",
     re.MULTILINE,

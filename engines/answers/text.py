@@ -16,7 +16,8 @@ _MARKUP = re.compile(
 _WRAPPED = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]{0,200})\}")
 _MARKER = re.compile(
     r"""\\boxed\s?\{ | ^\#\#\#\#(?=\s*[-$]?[\d.,/]+\s*$) | <answer> | 【答案】
-    | ^\#{0,4}[ ]?(?:(?:final|correct)[ ]answer|answer|(?:最终|正确)?答案)[ ]?(?:$|-[ ](?!\d)) | \bans: | "(?:choice|option)":
+    | ^\#{0,4}[ ]?(?:(?:final|correct)[ ]answer|answer|(?:最终|正确)?答案)[ ]?(?:$|-[ ](?!\d))
+    | \bans: | "(?:choice|option)":
     | \banswers?"?\s{0,3}(?: (?:\sto\s(?:th\w+|your)\s(?:question|problem)\s)?(?:is|are|would\ be|should\ be)\b | [:=] )
     | \b(?:correct|right|best)\s(?:option|choice)s?\s?(?:is\b|are\b|:)
     | \bI\s(?:would\s)?(?:choose|pick|select)\b
