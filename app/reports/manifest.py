@@ -10,12 +10,13 @@ from cryptography.hazmat.primitives import hashes
 from msgspec import Struct
 
 from app.commissions.records import Commission
-from app.library.records import Provenance
+from app.library.records import DataVersion, Provenance
+from app.rating.records import Panel
 from app.record.change import as_json
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.reports.results import Digests
-from app.testing.records import DataVersion, Opinion, Test
+from app.testing.records import Opinion, Test
 from engines.errors import InputError
 from engines.evidence import media_hashes
 from engines.i18n import _
@@ -81,6 +82,7 @@ def _record_ids(workspace: Workspace, tests: Sequence[Stored[Test]]) -> list[int
     )
     details = [stored.id for (parent,) in ancestors for stored in workspace.all(Provenance, parent)]
     details += [stored.id for (parent,) in ancestors for stored in workspace.all(Commission, parent)]
+    details += [test_id for panel in panels for test_id in workspace.get(Panel, panel).value.tests]
     return sorted({*details, *(record_id for (record_id,) in (*families, *ancestors))})
 
 

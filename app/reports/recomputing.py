@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import msgspec
 
+from app.rating.analysis import opinions_of
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.reports.results import ReportedTest, Results
@@ -39,7 +41,11 @@ def _again(workspace: Workspace, worker: Worker, test: Stored[Test]) -> Result |
     if "code" in test.value.method.kinds and (fault := sandbox_fault()):
         raise InputError(_("Its programs cannot be run here, for want of a sandbox ({cause}).", cause=fault))
     rescore(workspace, worker, test)
-    return standing_of(workspace, test).result
+    standing = standing_of(workspace, test)
+    if not (stored := standing.opinion):
+        return standing.result
+    opinion = opinions_of(workspace, stored.value.panel).get(test.id)
+    return replace(standing, opinion=replace(stored, value=opinion) if opinion else None).result
 
 
 def _check(workspace: Workspace, worker: Worker, reported: ReportedTest) -> Finding:

@@ -34,6 +34,7 @@ class Vector(Struct, frozen=True, forbid_unknown_fields=True):
     # Or, for metrics that no file of outputs feeds:
     votes: list[float] = []  # each item's mean
     tallies: list[list[dict[str, Any]]] = []  # by run, then item
+    repeats: list[int] = []  # how many runs each of those stands for
     seconds: list[float] = []
 
 
@@ -73,6 +74,7 @@ def _figures(vector: Vector) -> dict[str, Figure]:
         raise KeyError(foreign)
     if vector.tallies:
         runs = [[Answer("ok", tallies=row) for row in run] for run in vector.tallies]
+        runs = [run for run, count in zip(runs, vector.repeats or [1] * len(runs), strict=True) for _each in range(count)]
         return summarise(task, runs, [], [(seconds, None) for seconds in vector.seconds]).metrics
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -103,4 +105,6 @@ def check_vectors() -> list[Finding]:
 
 
 def covered_metrics() -> set[str]:
-    return {metric for vector in all_vectors().values() for metric in vector.expected}
+    """Opinion scores on every dimension are one formula."""
+    named = {metric for vector in all_vectors().values() for metric in vector.expected}
+    return named | {name for name, metric in all_metrics().items() if "mos" in named and metric.needs == "vote"}
