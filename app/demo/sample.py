@@ -1,57 +1,55 @@
 """A whole sample commission, with real inference and no network."""
 
-import secrets
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from app.commissions.running import run_plan
+from app.demo.commissions import sample_plan
+from app.demo.panel import leave_panel
 from app.record.workspace import Workspace
 from app.reports.sample import issue_sample
 from app.testing.outcomes import Standing, standing_of
-from app.testing.preparing import Order, prepare_test
-from app.testing.running import Progress, run_test
+from app.testing.records import Test
+from app.testing.running import Progress
 from app.work.worker import Worker
 from engines.errors import InputError
 from engines.files import write_atomically
 from engines.i18n import _
 from engines.models.interface import ModelSource
-from engines.models.sources import local_source
-from models_local import REFERENCE_MODELS
-
-TASK, POOL, SAMPLE = "45288.4/6.1.1", 2000, 200
 
 
 @dataclass(frozen=True)
 class Demo:
     workspace: Path
-    report: Path
-    root: Path
+    report: Path | None  # None if requests failed, which leaves a test incomplete
+    root: Path | None
     tests: list[Standing]
 
 
-def _write_pool(folder: Path) -> None:
-    from engines.datasets.shapes import write_pool
-
-    write_pool(folder, POOL, secrets.randbits(32))
-
-
 def run_demo(
-    worker: Worker, out: Path, operator: str, model: ModelSource | None, report: Callable[[Progress], None]
+    worker: Worker,
+    out: Path,
+    operator: str,
+    model: ModelSource | None,
+    report: Callable[[Progress], None],
+    sample: int | None = None,
+    runs: int | None = None,
 ) -> Demo:
-    """Run again on the same folder, it adds new tests to the workspace and replaces the sample report."""
+    """Run again on the same folder, it adds a new commission to the workspace and replaces the sample report."""
     report_file, root_file, marker = out / "report.pdf", out / "root.pem", out / "workspace" / "sample"
     if not marker.exists() and any(path.exists() for path in (report_file, root_file, marker.parent)):
         raise InputError(_("{path} exists already. Choose another folder.", path=out))
     write_atomically(marker, b"")
     with Workspace(out / "workspace", operator) as workspace:
-        with tempfile.TemporaryDirectory(dir=out) as scratch:
-            pool = Path(scratch) / "shapes"
-            worker.call(_write_pool, pool)
-            models = [model] if model else map(local_source, REFERENCE_MODELS.values())
-            orders = [Order(task=TASK, data=pool, model=each, sample=SAMPLE, is_synthetic=True) for each in models]
-            tests = [prepare_test(workspace, worker, order) for order in orders]
-        for test in tests:
-            run_test(workspace, worker, test, report)
+        if not model:
+            leave_panel(workspace, worker)
+        plan = sample_plan(workspace, worker, model, sample, runs)
+        if errors := run_plan(workspace, worker, plan, report):
+            raise InputError("\n".join(errors))
+        tests = workspace.all(Test, plan.id)
+        standings = [standing_of(workspace, test) for test in tests]
+        if not all(standing.result and standing.result.complete for standing in standings):
+            return Demo(workspace.folder, None, None, standings)
         issue_sample(workspace, worker, tests, report_file, root_file)
-        return Demo(workspace.folder, report_file, root_file, [standing_of(workspace, test) for test in tests])
+        return Demo(workspace.folder, report_file, root_file, standings)

@@ -17,6 +17,7 @@ PROVENANCE_TITLES = {
     "privacy_basis": N_("Privacy basis"),
     "labelling": N_("Labelling record"),
 }
+SUPPLIERS = {None: N_("Not recorded"), False: N_("The lab"), True: N_("The client")}
 ROLE_TITLES = {
     "id": N_("Item id"),
     "input": N_("Input text"),
@@ -91,9 +92,7 @@ def provenance_facts(entry: Entry) -> list[tuple[str, str]]:
     facts = [
         (_(title), getattr(entry.provenance, field) or _("Not recorded")) for field, title in PROVENANCE_TITLES.items()
     ]
-    if entry.provenance == Provenance():
-        return [*facts, (_("Supplied by"), _("Not recorded"))]
-    return [*facts, (_("Supplied by"), _("The client") if entry.provenance.is_from_client else _("The lab"))]
+    return [*facts, (_("Supplied by"), _(SUPPLIERS[entry.provenance.is_from_client]))]
 
 
 def reading_facts(entry: Entry) -> list[tuple[str, str]]:
@@ -140,6 +139,8 @@ def coverage_rows(entry: Entry) -> list[tuple[str, int, str, bool]]:
     if not (task := entry.task):
         return []
     covered = coverage_of_cells(task, entry.version.abilities)
+    if not any(each.ability and each.count for each in covered):  # Which ones it covers is then for a plan to say.
+        covered = [each for each in covered if each.count]
     return [(coverage_name(each), each.count, *coverage_note(task, each)) for each in covered]
 
 

@@ -48,5 +48,6 @@ def default_provenance(version: DataVersion) -> Provenance:
             licence=_("Generated in this lab; no third party's data"),
             privacy_basis=_("It holds no personal information"),
             labelling=_("No one labelled it: its answers are right by construction"),
+            is_from_client=False,
         )
     return Provenance()

@@ -44,7 +44,7 @@ class Provenance(Record, frozen=True, kw_only=True):
     licence: str = ""
     privacy_basis: str = ""
     labelling: str = ""
-    is_from_client: bool = False
+    is_from_client: bool | None = None  # None until someone says
 
 
 class Draw(Record, frozen=True, kw_only=True):

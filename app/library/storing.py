@@ -13,6 +13,7 @@ from app.record.records import Stored
 from app.record.workspace import Workspace
 from engines.datasets.coverage import tag_coverage
 from engines.datasets.duplicates import duplicate_groups, is_conflicting
+from engines.datasets.folders import SPLITS
 from engines.datasets.items import DataSet, Item
 from engines.evidence import EvidenceStore, media_hashes
 
@@ -25,9 +26,11 @@ class Kept(Struct, frozen=True):
 
 
 def default_name(path: Path) -> str:
-    """With its folder, since so many files are called `test.jsonl`."""
+    """With its folder, since so many are called `test` or `test.jsonl`."""
     whole = Path(os.path.abspath(path))  # noqa: PTH100 (resolving would take a link's target's name)
-    return ("/".join(whole.parts[1:][-2:]) if path.is_file() else whole.name).replace("@", "_")
+    return ("/".join(whole.parts[1:][-2:]) if path.is_file() or path.name.lower() in SPLITS else whole.name).replace(
+        "@", "_"
+    )
 
 
 def store_dataset(
@@ -54,10 +57,15 @@ def store_dataset(
 
 
 def same_content(workspace: Workspace, version: DataVersion) -> Stored[DataVersion] | None:
-    def content(each: DataVersion) -> object:
-        return each.sha256, each.classes, each.is_synthetic
-
-    return next((stored for stored in workspace.all(DataVersion) if content(stored.value) == content(version)), None)
+    """Items that are known to be synthetic stay so, however they come again."""
+    for stored in reversed(workspace.all(DataVersion)):
+        known = stored.value
+        if (known.sha256, known.classes) == (
+            version.sha256,
+            version.classes,
+        ) and known.is_synthetic >= version.is_synthetic:
+            return stored
+    return None
 
 
 def record_data(workspace: Workspace, kept: Kept, provenance: Provenance | None = None) -> Stored[DataVersion]:
@@ -69,7 +77,10 @@ def record_data(workspace: Workspace, kept: Kept, provenance: Provenance | None 
         recorded = workspace.latest(Provenance, data.id)
         standing = recorded.value if recorded else default_provenance(data.value)
         # Importing the same items again, with a field left empty, does not erase it.
-        stated = replace(standing, **{name: value for name, value in asdict(provenance or standing).items() if value})
+        stated = replace(
+            standing,
+            **{name: value for name, value in asdict(provenance or standing).items() if value not in ("", None)},
+        )
         if stated != standing:
             change.add(stated, data.id)
         return data

@@ -13,7 +13,7 @@ from engines.standards.catalogue import Task
 
 _SOURCES, _REFERENCES = ("source", "src", "原文"), ("reference", "ref", "target", "tgt", "译文", "参考译文")
 _MAIN_NAMES = ("test", "测试集", "labels", "items", "metadata", *_REFERENCES)
-_SPLITS = {"train", "training", "dev", "val", "valid", "validation", "test", "testing", "训练集", "验证集", "测试集"}
+SPLITS = {"train", "training", "dev", "val", "valid", "validation", "test", "testing", "训练集", "验证集", "测试集"}
 _LANGUAGE_SUFFIX = re.compile(r"\.(zh|en|ja|ko|de|fr|ru|es|pt|it|ar|vi|th)")
 
 
@@ -56,7 +56,7 @@ def main_part(folder: Path) -> Path | None:
     visible = _visible(folder)
     named = ([path for path in visible if path.name.lower().partition(".")[0] == name] for name in _MAIN_NAMES)
     parts = next(filter(None, named), [])
-    splits = [path.name for path in visible if re.split(r"[._\-]", path.name.lower())[0] in _SPLITS]
+    splits = [path.name for path in visible if re.split(r"[._\-]", path.name.lower())[0] in SPLITS]
     if (
         len(parts) != 1 and len(splits) > 1 and len({name[:3].lower() for name in splits}) > 1
     ):  # Training items must not slip into a test, nor a split pass for a class.

@@ -14,8 +14,7 @@ from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
-
-from lxml import etree
+from xml.etree.ElementTree import ParseError, TreeBuilder, XMLParser
 
 from engines.datasets.cell_formats import BUILT_IN, Shower, shower_for
 from engines.datasets.headers import ROWS_ABOVE_HEADER, GridRow, find_header
@@ -25,7 +24,7 @@ from engines.files import MAX_FILE_BYTES, read_bytes
 from engines.i18n import _
 
 _LAST_COLUMN = 16_384
-_BLOCK_BYTES = 1 << 22
+_BLOCK_BYTES, _PARSED_BYTES = 1 << 22, 1 << 15
 _MERGED = re.compile(rb"mergeCell\s[^>]*?ref=.([A-Z]{1,3})([0-9]+):[A-Z]{1,3}([0-9]+)")
 
 
@@ -60,21 +59,26 @@ class _Workbook:
         main = next(part for kind, part in self._links("").values() if kind == "officeDocument")
         links = self._links(main)
         self._parts = dict(links.values())
-        self._is_1904 = any(each.get("date1904") in ("1", "true") for each in self._elements(main, "workbookPr"))
+        self._is_1904 = any(each.get("date1904") in ("1", "true") for each in self._children(main))
         self.sheets: dict[str, str] = {}  # the visible ones' names and parts
-        for sheet in self._elements(main, "sheet"):
+        for sheet in self._children(main, "{*}sheets"):
             kind, part = links[next(value for name, value in sheet.items() if name.endswith("}id"))]
             if kind == "worksheet" and sheet.get("state", "visible") == "visible":
                 self.sheets[sheet.get("name")] = part
 
-    def _elements(self, part: str, name: str) -> Iterator[Any]:
-        """Each is dropped once it has been read, so that memory does not grow with the sheet."""
+    def _children(self, part: str, parent_path: str = ".") -> Iterator[Any]:
+        """Of one element. Each is dropped once it has been read, so that memory does not grow with the sheet."""
+        builder = TreeBuilder()
+        # An element of our own around the document gives a way into the tree while it is still being built.
+        outer, parser, parent = builder.start("outer", {}), XMLParser(target=builder), None
         with self._archive.open(part) as file:
-            for _event, element in etree.iterparse(file, tag=f"{{*}}{name}", resolve_entities=False):
-                yield element
-                element.clear()
-                while element.getprevious() is not None:
-                    del element.getparent()[0]
+            while block := file.read(_PARSED_BYTES):
+                parser.feed(block)
+                if (parent := outer.find(f"*/{parent_path}") if parent is None else parent) is not None:
+                    yield from parent[:-1]
+                    del parent[:-1]
+        parser.close()
+        yield from outer.iterfind(f"*/{parent_path}/*")
 
     def _links(self, part: str) -> dict[str, tuple[str, str]]:
         folder, name = posixpath.split(part)
@@ -83,21 +87,22 @@ class _Workbook:
                 link.get("Type").rpartition("/")[2],
                 posixpath.normpath(posixpath.join(folder, link.get("Target"))).lstrip("/"),
             )
-            for link in self._elements(posixpath.join(folder, "_rels", f"{name}.rels"), "Relationship")
+            for link in self._children(posixpath.join(folder, "_rels", f"{name}.rels"))
         }
 
     @cached_property
     def _strings(self) -> list[str]:
-        return [_string(each) for each in self._elements(self._parts["sharedStrings"], "si")]
+        return [_string(each) for each in self._children(self._parts["sharedStrings"])]
 
     @cached_property
     def _showers(self) -> list[Shower]:
         """By a cell's style number."""
         codes, used = dict(BUILT_IN), []
         if styles := self._parts.get("styles"):
-            for group in self._elements(styles, "numFmts"):
-                codes |= {int(each.get("numFmtId")): each.get("formatCode") for each in group}
-            used = [int(style.get("numFmtId", 0)) for group in self._elements(styles, "cellXfs") for style in group]
+            codes |= {
+                int(each.get("numFmtId")): each.get("formatCode") for each in self._children(styles, "{*}numFmts")
+            }
+            used = [int(style.get("numFmtId", 0)) for style in self._children(styles, "{*}cellXfs")]
         return [shower_for(codes.get(number, ""), counts_from_1904=self._is_1904) for number in used or [0]]
 
     def _merged_down(self, part: str) -> dict[int, list[tuple[int, int]]]:
@@ -143,7 +148,7 @@ class _Workbook:
         merged = self._merged_down(self.sheets[sheet]) if fill_merged else {}
         carried: list[tuple[int, int, str]] = []
         number = 0
-        for row in self._elements(self.sheets[sheet], "row"):
+        for row in self._children(self.sheets[sheet], "{*}sheetData"):
             number = int(row.get("r", number + 1))
             cells: list[str] = []
             index = -1
@@ -165,7 +170,7 @@ class _Workbook:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[_Workbook]:
-    damage = (zipfile.BadZipFile, zlib.error, etree.Error, LookupError, StopIteration, EOFError, RuntimeError)
+    damage = (zipfile.BadZipFile, zlib.error, ParseError, LookupError, StopIteration, EOFError, RuntimeError)
     try:
         yield _Workbook(path)
     except (*damage, ValueError, TypeError, AttributeError) as error:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from app.library.describing import PROVENANCE_TITLES, Entry
+from app.library.describing import PROVENANCE_TITLES, SUPPLIERS, Entry
 from app.library.importing import Imported, add_suite
 from app.library.records import Provenance
 from app.library.storing import record_provenance
@@ -13,7 +13,7 @@ from engines.datasets.starters.suites import ITEMS_AN_ABILITY, SUBJECTS, Suite
 from engines.errors import InputError
 from engines.i18n import LANGUAGE_NAMES, _
 from views.desk import Desk
-from views.kit.fields import FormDialog, line, whole_number
+from views.kit.fields import Choice, FormDialog, line, whole_number
 from views.kit.widgets import column, holder, row
 
 
@@ -26,16 +26,16 @@ class ProvenanceFields:
             "labelling": _("Who labelled it, to which guideline, and how that was checked."),
         }
         self.texts = {name: line(hint, getattr(known, name)) for name, hint in hints.items()}
-        self.from_client = QCheckBox(_("The client supplied it"))
-        self.from_client.setChecked(known.is_from_client)
+        self.supplier = Choice((_(name), is_client) for is_client, name in SUPPLIERS.items())
+        self.supplier.choose(known.is_from_client)
 
     def rows(self) -> list[tuple[str, QWidget]]:
         named: list[tuple[str, QWidget]] = [(_(PROVENANCE_TITLES[name]), field) for name, field in self.texts.items()]
-        return [*named, (_("Supplied by"), self.from_client)]
+        return [*named, (_("Supplied by"), self.supplier)]
 
     def value(self) -> Provenance:
         texts = {name: field.text().strip() for name, field in self.texts.items()}
-        return Provenance(**texts, is_from_client=self.from_client.isChecked())
+        return Provenance(**texts, is_from_client=self.supplier.value())
 
 
 def provenance_dialog(parent: QWidget, desk: Desk, entry: Entry) -> FormDialog[None]:

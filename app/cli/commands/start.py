@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.session import WorkspaceOption, operator, session, show, tell
+from app.cli.session import NEGATIVE_FINDING, WorkspaceOption, operator, session, show, tell
 from engines.errors import InputError
 from engines.i18n import _
 
@@ -37,6 +37,10 @@ def demo(
     out: Annotated[Path, typer.Option(metavar="DIR", help=_("Where to write the results."))] = Path("demo"),
     model: Annotated[str, typer.Option(metavar="M", help=_("Test this model in place of the reference models."))] = "",
     model_name: Annotated[str, typer.Option(help=_("The model's name on its server, or in the report."))] = "",
+    sample: Annotated[int | None, typer.Option(min=1, metavar="N", help=_("Items to draw for each ability."))] = None,
+    runs: Annotated[
+        int | None, typer.Option(min=1, max=100, metavar="N", help=_("How many times to run each test."))
+    ] = None,
     no_window: Annotated[bool, typer.Option("--no-window", help=_("Do not open the window afterwards."))] = False,
 ) -> None:
     from app.cli.results import progress_display, standing_json, standing_lines
@@ -46,7 +50,12 @@ def demo(
 
     tell(_("Generating data, running the tests and signing a sample report…"))
     with Worker() as worker, progress_display() as report:
-        done = run_demo(worker, out, operator(), resolve_model(worker, model, model_name) if model else None, report)
+        source = resolve_model(worker, model, model_name) if model else None
+        done = run_demo(worker, out, operator(), source, report, sample, runs)
+    closing = [
+        _("Sample report: {path}", path=done.report),
+        _("Check it with: hengjian verify {report} --trust {root}", report=done.report, root=done.root),
+    ]
     show(
         {
             "workspace": done.workspace,
@@ -56,10 +65,11 @@ def demo(
         },
         lambda: [
             *(line for test in done.tests for line in (*standing_lines(test), "")),
-            _("Sample report: {path}", path=done.report),
-            _("Check it with: hengjian verify {report} --trust {root}", report=done.report, root=done.root),
+            *(closing if done.report else [_("Requests failed, so no report was made.")]),
         ],
     )
+    if not done.report:
+        raise typer.Exit(NEGATIVE_FINDING)
     if _has_display() and not no_window:
         raise typer.Exit(session.open_window(done.workspace))
 
