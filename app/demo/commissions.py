@@ -89,4 +89,6 @@ def sample_plan(
         received=today(),
         place=PLACE,
     )
-    return freeze(workspace, worker, open_commission(workspace, with_standards_of(details, terms)), terms, surveys=surveys)
+    return freeze(
+        workspace, worker, open_commission(workspace, with_standards_of(details, terms)), terms, surveys=surveys
+    )

@@ -35,9 +35,11 @@ class DataSet(Struct, frozen=True):
     classes: tuple[str, ...] = ()  # in the order of their numbers, where the data lists them
     is_synthetic: bool = False
     columns: dict[str, str] = {}  # for a table, the column that had each role
+    rows: dict[str, int] = {}  # for a table, the row of each item id
 
     def locate(self, item: Item) -> str:
-        return _("{path}, item {id}", path=self.source, id=item.id)
+        where = at_row(Path(self.source), self.rows[item.id]) if item.id in self.rows else self.source
+        return _("{path}, item {id}", path=where, id=item.id)
 
 
 def at_row(path: Path, row: int) -> str:

@@ -67,7 +67,7 @@ class DataReader:
             for name, table in tables.items()
             for item in table.items
         ]
-        return replace(next(iter(tables.values())), source=str(path), items=tuple(items))
+        return replace(next(iter(tables.values())), source=str(path), items=tuple(items), rows={})
 
     def read(self, path: Path) -> DataSet:
         if not self._task.answers:

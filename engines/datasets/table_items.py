@@ -144,7 +144,8 @@ def dataset_of_table(table: Table, task: Task, layout: Layout) -> DataSet:
             text = f"{context}\n\n{text}" if text.strip() else context
         tags = {name: tag for name in tag_columns if (tag := as_text(cells.get(name)))}
         items.append(Item(item_id, text, reference, options, media, as_text(cells.get(ability_column)).strip(), tags))
-    return DataSet(str(table.path), tuple(items), columns=roles)
+    rows = {item.id: number for item, (number, _cells) in zip(items, table.rows, strict=True)}
+    return DataSet(str(table.path), tuple(items), columns=roles, rows=rows)
 
 
 def items_of_table(table: Table, task: Task, settings: Settings) -> list[Item]:

@@ -18,6 +18,6 @@ def test_a_text_model_gets_the_starter_suites_with_their_shortfalls(tmp_path, wo
 
 
 def test_a_server_that_fails_gives_no_report(tmp_path, worker, server):
-    server.reply = lambda _prompt: http_error(401)
+    server.reply = lambda _prompt: http_error(400)
     assert run_demo(worker, tmp_path, "tester", server.source, lambda _progress: None, sample=1).report is None
     assert not (tmp_path / "report.pdf").exists()

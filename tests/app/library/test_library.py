@@ -49,12 +49,17 @@ def test_a_version_is_its_content_whatever_the_format(tmp_path, workspace, add):
     rows[1:3] = [["q1", "What is 1 + 100?", 0], ["q9", "New?", 1]]
     new = add(write_workbook(tmp_path / "a.xlsx", rows), name="sums").data.value
     assert [find_data(workspace, name).value for name in ("sums", "sums@1", old.sha256[:8])] == [new, old, old]
-    assert compare_versions(workspace.evidence, old, new).message == "Items added: 1 (q9). Removed: 1 (q0). Changed: 1 (q1)."
+    assert (
+        compare_versions(workspace.evidence, old, new).message
+        == "Items added: 1 (q9). Removed: 1 (q0). Changed: 1 (q1)."
+    )
     assert [item.reference for item in load_stored(workspace.evidence, old).items] == ["100", "101", "102"]
     assert all(finding.passed for finding in verify_workspace(workspace.folder))
 
 
-@pytest.mark.parametrize("cell", ["a", "A)", "（ａ）", "算术运算", " arithmetic ", "a) 算术运算", "5.1.4 a", "45288.2/5.1.4 a) Arithmetic"])
+@pytest.mark.parametrize(
+    "cell", ["a", "A)", "（ａ）", "算术运算", " arithmetic ", "a) 算术运算", "5.1.4 a", "45288.2/5.1.4 a) Arithmetic"]
+)
 def test_spellings_of_an_ability(cell):
     assert ability_of(find_task("maths"), cell).letter == "a"
 
@@ -66,7 +71,10 @@ def test_what_names_no_ability(cell):
 
 def test_coverage_and_duplicates(tmp_path, workspace, add):
     cells = ["a"] * 150 + ["算术运算"] * 50 + ["Algebra"] * 3 + ["微积分", ""]
-    rows = [{"input": f"第{n}题？", "reference": 1, "ability": cell, "level": n % 2, "note": n} for n, cell in enumerate(cells)]
+    rows = [
+        {"input": f"第{n}题？", "reference": 1, "ability": cell, "level": n % 2, "note": n}
+        for n, cell in enumerate(cells)
+    ]
     rows[1]["input"], rows[3]["input"], rows[3]["reference"] = " 第０题?", "第2题？", 9
     data = add(write_jsonl(tmp_path / "a.jsonl", rows)).data
     assert [row[:3] for row in coverage_rows(entry_of(workspace, data)) if row[1]] == [
@@ -149,13 +157,22 @@ def test_a_starter_suite_stays_synthetic_if_it_is_imported_as_a_file(tmp_path, w
 
 
 def test_the_report_describes_the_data_and_quotes_no_item(tmp_path, workspace, worker, add, server):
-    rows = [{"input": f"SECRET What is {n} + 1?", "reference": n + 1, "ability": "ad"[n % 2], "t": "SECRET"} for n in range(6)]
+    rows = [
+        {"input": f"SECRET What is {n} + 1?", "reference": n + 1, "ability": "ad"[n % 2], "t": "SECRET"}
+        for n in range(6)
+    ]
     data = add(write_jsonl(tmp_path / "a.jsonl", rows), name="bank").data
     record_provenance(workspace, data.id, Provenance(source="<b>Written</b> in 2026", is_from_client=True))
     order = Order(task="maths", data=data.value, model=server.source, sample=2, by_ability=True, seed=5, runs=1)
     run_test(workspace, worker, test := prepare_test(workspace, worker, order))
     text = report_text(workspace, worker, [test])
-    for expected in ("<b>Written</b> in 2026", "Licence Not recorded", "The client supplied", "a) Arithmetic 3 2", "seed 5"):
+    for expected in (
+        "<b>Written</b> in 2026",
+        "Licence Not recorded",
+        "The client supplied",
+        "a) Arithmetic 3 2",
+        "seed 5",
+    ):
         assert expected in text
     assert "SECRET" not in text
 

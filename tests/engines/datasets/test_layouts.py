@@ -162,7 +162,12 @@ def test_a_formula_in_error_is_no_answer(tmp_path):
 
 @pytest.mark.parametrize(
     ("source", "reference", "chosen"),
-    [("source.en", "reference.zh", 0), ("test.src", "test.tgt", 1), ("news.en", "news.zh", 1), ("原文.txt", "译文.txt", 0)],
+    [
+        ("source.en", "reference.zh", 0),
+        ("test.src", "test.tgt", 1),
+        ("news.en", "news.zh", 1),
+        ("原文.txt", "译文.txt", 0),
+    ],
 )
 def test_parallel_text(tmp_path, source, reference, chosen):
     (tmp_path / source).write_text("One\nTwo\n")
@@ -175,7 +180,12 @@ def test_parallel_text(tmp_path, source, reference, chosen):
 
 
 def test_a_folder_for_each_class_of_text(tmp_path):
-    for name, text in {"体育/1.txt": "进球了", "财经/1.txt": "涨停了", "__MACOSX/1.txt": "?", "财经/.old/2.txt": "?"}.items():
+    for name, text in {
+        "体育/1.txt": "进球了",
+        "财经/1.txt": "涨停了",
+        "__MACOSX/1.txt": "?",
+        "财经/.old/2.txt": "?",
+    }.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(text.encode("gbk"))
     expected = (Item("体育/1.txt", "进球了", "体育"), Item("财经/1.txt", "涨停了", "财经"))

@@ -35,7 +35,9 @@ def test_a_suite_has_enough_different_items_and_its_references_are_marked_right(
     assert [each.count for each in ability_coverage(task, dataset.items) if each.count and each.ability] == [200, 200]
     method = marking_method(task, dataset, Settings())[0]
     assert method.input_language == suite.language
-    answers = mark([(item, Response(kind_of(item, method).ideal_reply(item, method))) for item in dataset.items], method)
+    answers = mark(
+        [(item, Response(kind_of(item, method).ideal_reply(item, method))) for item in dataset.items], method
+    )
     assert {(answer.status, answer.tallies.get("correct")) for answer in answers} == {("ok", 1)}
 
 
