@@ -38,7 +38,8 @@ def result_lines(result: Result) -> list[str]:
     ]
     return [
         f"{find_task(result.task).label} · {_('Items')} {result.items}",
-        *columns([[_("Metric"), _("Result"), _("95% interval"), _("Each run")], *rows]),
+        *(columns([[_("Metric"), _("Result"), _("95% interval"), _("Each run")], *rows]) if rows else []),
+        *([_("Awaiting rating")] if result.is_rated and "mos" not in result.metrics else []),
         wording.counts_line(result.counts),
         *wording.totals_lines(result),
         *([f"{_('Latency')}: {wording.latency_line(result.latency)}"] if result.latency else []),

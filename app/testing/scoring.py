@@ -1,5 +1,8 @@
 """Scoring outputs that were made elsewhere. It needs no workspace."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from app.testing.exporting import write_answers
@@ -17,6 +20,17 @@ from engines.standards.catalogue import find_task
 from engines.standards.deviations import shortfalls
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Items and answers make no cycles, and searching them for some takes a fifth of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collection()
 def score_outputs(
     task_name: str,
     data: Path,

@@ -19,12 +19,12 @@ NAMES = ("normal", "anomalous")
 
 
 def parse(text: str, item: Item, method: Method) -> Anomaly:
-    if (verdict := verdict_in(text, says_abnormal)) is not None:
-        return Anomaly(verdict)
-    if (score := bare_number(text)) is None:
-        found = anomaly_from(text, true_size(item), method.settings.option("box_format"))
-    else:
+    if (score := bare_number(text)) is not None:
         found = Anomaly(score=score)
+    elif (verdict := verdict_in(text, says_abnormal)) is not None:
+        found = Anomaly(verdict)
+    else:
+        found = anomaly_from(text, true_size(item), method.settings.option("box_format"))
     if found.anomalous is None and found.score is not None:
         return replace(found, anomalous=found.score >= method.settings.option("threshold"))
     return found

@@ -33,9 +33,11 @@ def _cosine(embeddings: Sequence[Sequence[float]]) -> float:
 
 
 def _comparison(text: str, threshold: float) -> Identity:
+    if (number := bare_number(text)) is not None:
+        return Identity(number >= threshold, number)
     if (verdict := verdict_in(text, says_same)) is not None:
         return Identity(verdict)
-    found = as_shape(json_in(text), Identity) if (number := bare_number(text)) is None else Identity(similarity=number)
+    found = as_shape(json_in(text), Identity)
     if found.same is not None:
         return Identity(found.same, found.similarity)
     similarity = _cosine(found.embeddings) if found.similarity is None else found.similarity

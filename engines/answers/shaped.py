@@ -15,6 +15,7 @@ from engines.vision.names import Spellings, name_key
 from engines.vision.reading import scene_from
 from engines.vision.shapes import Event, Region, Scene, as_shape, as_value
 
+Prepare = Callable[[Method, DataSet, Sequence[Item]], tuple[Method, list[Deviation]]]
 Labelled = TypeVar("Labelled", Region, Event)
 
 
@@ -78,6 +79,7 @@ def prepare_classes(method: Method, dataset: DataSet, items: Sequence[Item]) -> 
 def shaped_kind(
     parse: Callable[[str, Item, Method], Struct | dict[str, Any]],
     tally: Callable[[Item, Any, Method], Tallies],
+    prepare: Prepare = lambda method, dataset, items: (method, []),
     **others: Any,
 ) -> Kind:
     """`parse` raises ValueError for a reply that is not of the form, which is then no answer."""
@@ -88,7 +90,14 @@ def shaped_kind(
         except ValueError:
             return NO_ANSWER
 
+    def checked(method: Method, dataset: DataSet, items: Sequence[Item]) -> tuple[Method, list[Deviation]]:
+        if plain := next((item for item in items if not isinstance(item.reference, dict)), None):
+            where, task = dataset.locate(plain), method.task.label
+            raise InputError(_("{where}: these are not labels for the task “{task}”.", where=where, task=task))
+        return prepare(method, dataset, items)
+
     return Kind(
+        prepare=checked,
         read=read,
         compare=lambda pairs, method: [tally(item, answer, method) for item, answer in pairs],
         ideal_reply=lambda item, method: as_text(item.reference),

@@ -159,9 +159,10 @@ class Scores:
 
     def mean_precision(self, weights: Array) -> Array:
         """GB/T 45288.4 C.1.7. A class that is there and is never predicted has no right prediction, and scores 0."""
-        by_image, shares = self._use(weights), np.empty((len(weights), len(self._classes)))
-        for column, found in enumerate(self._classes):
-            right, predicted = (by_image[found.images[chosen]].sum(axis=0) for chosen in found.under(OWN_RULE))
-            is_there = predicted + self._truths(found, OWN_SIZE) > 0
-            shares[:, column] = np.where(is_there, right / np.maximum(predicted, 1), np.nan)
-        return mean_of_known(shares)
+        by_image = self._use(weights)
+        counts = np.zeros((3, len(self._classes), len(by_image)), by_image.dtype)
+        for place, found in enumerate(self._classes):
+            counts[:2, place] = [np.bincount(found.images, each, len(by_image)) for each in found.under(OWN_RULE)]
+            counts[2, place, found.true_images] = found.true_counts[:, OWN_SIZE]
+        right, predicted, truths = counts @ by_image
+        return mean_of_known(np.where(predicted + truths > 0, right / np.maximum(predicted, 1), np.nan).T)

@@ -39,8 +39,8 @@ def from_run_lengths(lengths: Sequence[int], size: Size) -> Rle:
 
 
 def from_box(box: Box, size: Size) -> Rle:
-    left, top, width, height = box
-    return from_polygons([[left, top, left, top + height, left + width, top + height, left + width, top]], size)
+    (left, top), (right, bottom) = np.clip(np.reshape(box, (2, 2)).cumsum(axis=0), 0, size).tolist()
+    return from_polygons([[left, top, left, bottom, right, bottom, right, top]], size)
 
 
 def area(mask: Rle) -> int:

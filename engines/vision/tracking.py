@@ -1,6 +1,7 @@
 """One video's tracks against the true ones: CLEAR MOT (GB/T 45288.4 C.1.11), IDF1 and HOTA, as TrackEval has them."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -70,53 +71,46 @@ def _links(found: Sequence[Region], true: Sequence[Region]) -> Links:
     return links
 
 
-def _assign(rows: Integers, columns: Integers, gains: Array) -> Integers:
-    """The places of the one-to-one choice of these pairs that gains most."""
+def _assign(rows: Integers, columns: Integers, gains: Array, shape: Sequence[int]) -> NDArray[np.bool_]:
+    """Which of these cells of a table are in the one-to-one choice that gains most."""
     from scipy.optimize import linear_sum_assignment
 
-    if not len(rows):
-        return np.zeros(0, np.int64)
-    rows, columns = (
-        side - side.min() if np.ptp(side) < 2 * len(side) + 50 else np.unique(side, return_inverse=True)[1]
-        for side in (rows, columns)
-    )
-    table, places = np.zeros((rows.max() + 1, columns.max() + 1)), np.full((rows.max() + 1, columns.max() + 1), -1)
-    table[rows, columns], places[rows, columns] = gains, np.arange(len(rows))
-    chosen: Integers = places[linear_sum_assignment(-table)]
-    return chosen[chosen >= 0]
-
-
-def _is_contested(links: Links) -> NDArray[np.bool_]:
-    contested: NDArray[np.bool_] = (np.bincount(links.true)[links.true] > 1) | (
-        np.bincount(links.found)[links.found] > 1
-    )
-    return contested
-
-
-def _best_by_frame(links: Links, gains: Array) -> NDArray[np.bool_]:
-    """A link whose boxes have no other needs no choosing."""
-    chosen = ~_is_contested(links)
-    contested = np.flatnonzero(~chosen)
-    for places in _split(links.steps[contested]).values():
-        own = contested[places]
-        chosen[own[_assign(links.true[own], links.found[own], gains[own])]] = True
+    table, partners = np.zeros(shape), np.full(shape[0], -1)
+    table[rows, columns] = gains
+    chosen_rows, chosen_columns = linear_sum_assignment(table, maximize=True)
+    partners[chosen_rows] = chosen_columns
+    chosen: NDArray[np.bool_] = partners[rows] == columns
     return chosen
+
+
+def _best_by_frame(links: Links, gains: Array, before: Integers | None = None) -> NDArray[np.bool_]:
+    """A link whose boxes have no other needs no choosing. One is preferred if the link `before` it was chosen."""
+    is_alone = (np.bincount(links.true)[links.true] == 1) & (np.bincount(links.found)[links.found] == 1)
+    chosen, contested = np.append(is_alone, False), np.flatnonzero(~is_alone)  # The last answers for "none before".
+    if len(contested):
+        steps = links.steps[contested]
+        _steps, starts, of_link = np.unique(steps, return_index=True, return_inverse=True)
+        ranks = (
+            np.unique(steps * (side.max() + 1) + side[contested], return_inverse=True)[1]
+            for side in (links.true, links.found)
+        )
+        rows, columns = (rank - np.minimum.reduceat(rank, starts)[of_link] for rank in ranks)
+        shapes = zip(*((np.maximum.reduceat(side, starts) + 1).tolist() for side in (rows, columns)), strict=True)
+        for (start, end), shape in zip(pairwise([*starts.tolist(), len(steps)]), shapes, strict=True):
+            own = contested[start:end]
+            worth = gains[own] if before is None else gains[own] + 1000 * chosen[before[own]]
+            chosen[own] = _assign(rows[start:end], columns[start:end], worth, shape)
+    return chosen[:-1]
 
 
 def _continuing(links: Links, true_tracks: Integers, found_tracks: Integers) -> NDArray[np.bool_]:
     """CLEAR's choice, in which a pair of tracks that was matched a step before stays matched if it can."""
     pairs = true_tracks[links.true] * len(found_tracks) + found_tracks[links.found]
-    order = np.lexsort((links.steps, pairs))
+    order = np.argsort(pairs, kind="stable")
     follows = (np.diff(pairs[order]) == 0) & (np.diff(links.steps[order]) == 1)
     before = np.full(len(pairs), -1)
     before[order[1:][follows]] = order[:-1][follows]
-    chosen = np.append(~_is_contested(links), False)  # The last place answers for links with none before.
-    contested = np.flatnonzero(~chosen[:-1])
-    for places in _split(links.steps[contested]).values():
-        own = contested[places]
-        gains = 1000 * chosen[before[own]] + links.overlaps[own]
-        chosen[own[_assign(links.true[own], links.found[own], gains)]] = True
-    return chosen[:-1]
+    return _best_by_frame(links, links.overlaps, before)
 
 
 def track(found: Sequence[Region], true: Sequence[Region], threshold: float) -> Tracked:
@@ -148,7 +142,8 @@ def _track_pairs(tracked: Tracked, links: Links) -> tuple[Integers, Integers, In
 def _identity_hits(tracked: Tracked, threshold: float) -> int:
     true, found, of_link = _track_pairs(tracked, tracked.links.where(tracked.links.overlaps >= threshold))
     shared = np.bincount(of_link).astype(np.float64)
-    return int(shared[_assign(true, found, shared)].sum())
+    (true, rows), (found, columns) = (np.unique(side, return_inverse=True) for side in (true, found))
+    return int(shared[_assign(rows, columns, shared, (len(true), len(found)))].sum())
 
 
 def _hota(tracked: Tracked) -> tuple[list[int], list[float]]:

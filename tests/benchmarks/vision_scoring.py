@@ -21,7 +21,9 @@ def race(title, peer, theirs, ours):
         start = time.process_time()
         value = work()
         seconds.append(time.process_time() - start)
-        print(f"{title}: {'Hengjian' if work is ours else peer} {seconds[-1]:.2f} s of CPU, value {value:.9f}", flush=True)
+        print(
+            f"{title}: {'Hengjian' if work is ours else peer} {seconds[-1]:.2f} s of CPU, value {value:.9f}", flush=True
+        )
     print(f"{title}: {seconds[1] / seconds[0]:.1f} times as fast")
 
 
@@ -41,7 +43,7 @@ def captions(folder):
     (folder / "references.json").write_text(json.dumps(rows))
     (folder / "candidates.json").write_text(json.dumps([{"image_id": key, "caption": outputs[key]} for key in outputs]))
     race(
-        "5,000 captions with five references each (with BLEU and ROUGE-L; the peer is given tokens, and its Java tokeniser is left out)",
+        "5,000 captions (ours with BLEU and ROUGE-L; the peer without its tokeniser)",
         "pycocoevalcap",
         lambda: oracles.cider(references, outputs),
         lambda: score("A.1.1", folder, folder)["cider"],

@@ -56,11 +56,14 @@ def random_coco(generator, images, classes, objects, false, side=640, digits=3):
         near = abs(true[copies] + generator.normal(0, 0.06, (len(copies), 4)) * np.tile(true[copies, 2:], 2)).round(2)
         far = boxes(generator.poisson(false))
         scores = np.r_[generator.beta(4, 2, len(near)), generator.beta(1, 4, len(far))].round(digits).tolist()
-        found = zip(np.r_[near, far].tolist(), [names[each] for each in copies] + labels(len(far)), scores, strict=True)
+        seen = [names[each] if generator.random() < 0.9 else labels(1)[0] for each in copies]
+        found = zip(np.r_[near, far].tolist(), seen + labels(len(far)), scores, strict=True)
         results += [{"image_id": image, "category_id": name, "bbox": box, "score": each} for box, name, each in found]
     truth = {
         "info": {},
-        "images": [{"id": each, "file_name": f"{each * 7 % 11}-{each}.jpg", "width": side, "height": side} for each in numbers],
+        "images": [
+            {"id": each, "file_name": f"{each * 7 % 11}-{each}.jpg", "width": side, "height": side} for each in numbers
+        ],
         "categories": [{"id": number * 2 + 1, "name": f"class {number}"} for number in range(classes)],
         "annotations": annotations,
     }

@@ -22,7 +22,9 @@ def coco(truth_file, results_file, kind):
         evaluation.accumulate()
         evaluation.summarize()
     names = [name for name in COCO_NAMES if kind != "keypoints" or name != "ap_small"]
-    values = dict(zip(names, evaluation.stats, strict=False)) | {"ar": evaluation.stats[5 if kind == "keypoints" else 8]}
+    values = dict(zip(names, evaluation.stats, strict=False)) | {
+        "ar": evaluation.stats[5 if kind == "keypoints" else 8]
+    }
     return {name: value for name, value in values.items() if value >= 0}
 
 
@@ -36,7 +38,8 @@ def tracking(folder, lengths):
     with warnings.catch_warnings(action="ignore"):
         data = trackeval.datasets.MotChallenge2DBox(quiet | places | {"SEQ_INFO": lengths, "SKIP_SPLIT_FOL": True})
         prepared = {
-            name: data.get_preprocessed_seq_data(data.get_raw_seq_data("tracker", name), "pedestrian") for name in lengths
+            name: data.get_preprocessed_seq_data(data.get_raw_seq_data("tracker", name), "pedestrian")
+            for name in lengths
         }
         hota, clear, identity = (
             metric.combine_sequences({name: metric.eval_sequence(each) for name, each in prepared.items()})

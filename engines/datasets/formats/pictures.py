@@ -12,6 +12,9 @@ from engines.models.interface import Response
 from engines.settings import Settings
 from engines.standards.catalogue import Task
 
+_KINDS = ("image", "video")
+_TABLES = (".csv", ".tsv", ".jsonl", ".xlsx")  # A folder that has one is read through it.
+
 
 def _original(stem: str) -> str:
     """photo.model.png is made from photo.png."""
@@ -19,12 +22,15 @@ def _original(stem: str) -> str:
 
 
 def read_dataset(path: Path, task: Task, settings: Settings) -> DataSet | None:
-    if "likeness" not in task.answers or visible(path, ".csv", ".jsonl", ".xlsx", ".tsv"):
+    """The files are the true images where the task compares with those, and otherwise what is to be edited."""
+    if task.inputs != (task.output,) or task.output not in _KINDS or visible(path, *_TABLES):
         return None
-    files = {file.stem: file for file in files_of(path, *MEDIA_SUFFIXES["image"])}
+    files = {file.stem: file for file in files_of(path, *MEDIA_SUFFIXES[task.output])}
     items = tuple(
         Item(
-            stem, media=(Media("image", file.name, str(file.absolute()), is_reference=True),), tags={"file": file.name}
+            stem,
+            media=(Media(task.output, file.name, str(file.absolute()), is_reference="likeness" in task.answers),),
+            tags={"file": file.name},
         )
         for stem, file in files.items()
         if _original(stem) not in files
@@ -33,8 +39,8 @@ def read_dataset(path: Path, task: Task, settings: Settings) -> DataSet | None:
 
 
 def read_predictions(path: Path, dataset: DataSet, task: Task, settings: Settings) -> list[dict[str, Response]] | None:
-    files = files_of(path, *MEDIA_SUFFIXES[task.output]) if task.output in ("image", "video") else []
-    if not files or visible(path, ".csv", ".jsonl", ".xlsx", ".tsv"):
+    files = files_of(path, *MEDIA_SUFFIXES[task.output]) if task.output in _KINDS else []
+    if not files or visible(path, *_TABLES):
         return None
     given = {Path(file.path) for item in dataset.items for file in item.media}
     files = [file for file in files if file.absolute() not in given] or files

@@ -1,5 +1,6 @@
 """Labelled objects in any of the formats of engines/datasets/labels, found in whatever folder the user points at."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -34,6 +35,8 @@ def _completed(path: Path, picture: Picture, kind: str, size: Any = None) -> Sce
 
     with blaming(_("{path}, image {id}", path=path, id=(picture.name or picture.number)[:60])):
         scene = picture.scene
+        if not abs(sum((each.score or 0) + sum(each.corners + each.keypoints) for each in scene.objects)) < math.inf:
+            raise ValueError(_("a number is not finite"))
         if kind == "rotated_boxes":
             turned = (
                 each if each.corners or not each.box else replace(each, corners=corners_of(each.box, 0))

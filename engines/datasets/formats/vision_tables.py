@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from engines.datasets.folders import class_folder_items, main_part
 from engines.datasets.items import DataSet, Item, Media, as_text
 from engines.datasets.labels.common import MASK_KINDS, Purpose, blaming
 from engines.datasets.layout import Layout, with_settings
@@ -133,6 +134,9 @@ def with_shapes(dataset: DataSet, task: Task, settings: Settings) -> DataSet:
 
 
 def read_dataset(path: Path, task: Task, settings: Settings) -> DataSet | None:
+    if path.is_dir() and "identity" in task.answers and not main_part(path):  # a folder for each subject
+        items = tuple(class_folder_items(path, task))
+        return with_shapes(DataSet(str(path), items), task, settings) if items else None
     if path.is_dir() or format_suffix(path) not in TABLE_SUFFIXES or not {*SHAPES, "likeness"} & {*task.answers}:
         return None
     layout = with_settings(Layout(), settings)

@@ -17,6 +17,7 @@ from engines.i18n import _
 from engines.vision.reading import box_from, outlined
 from engines.vision.shapes import Region, Scene, Size
 
+_WORD = re.compile(r"(?!(?:nan|inf)$)[^\W\d]", re.IGNORECASE)
 _MOST_FRACTION = 1.5  # A box may reach a little past the image's edge.
 Entry = tuple[int, str, list[float]]  # the line's number, its class and its numbers
 
@@ -41,7 +42,7 @@ def _entries(file: Path) -> list[Entry]:
     entries = []
     for number, words in lines_of(file):
         named = 1
-        while named < len(words) and words[named][0].isalpha() and not words[0][0].isdecimal():  # traffic light
+        while named < len(words) and _WORD.match(words[named]) and not words[0].isdecimal():  # traffic light
             named += 1
         try:
             entries.append((number, " ".join(words[:named]), [float(word) for word in words[named:]]))

@@ -73,7 +73,10 @@ def test_keypoint_ap(tmp_path, seed):
 def marked(task, files):
     task = find_task(task)
     dataset = load_dataset(files[0], task, Settings())
-    method, outputs = marking_method(task, dataset, Settings())[0], load_predictions(files[1], dataset, task, Settings())[0]
+    method, outputs = (
+        marking_method(task, dataset, Settings())[0],
+        load_predictions(files[1], dataset, task, Settings())[0],
+    )
     return dataset.items, mark([(item, outputs[item.id]) for item in dataset.items], method), method
 
 
@@ -86,11 +89,18 @@ def test_a_resample_scores_as_the_images_repeated_would(tmp_path, seed):
     copies = [(int(item.id), copy) for item, count in zip(items, weights[0], strict=True) for copy in range(int(count))]
 
     def repeated(entries, key):
-        return [each | {key: number} for number, (image, _copy) in enumerate(copies) for each in entries if each[key] == image]
+        return [
+            each | {key: number}
+            for number, (image, _copy) in enumerate(copies)
+            for each in entries
+            if each[key] == image
+        ]
 
     annotations = [each | {"id": number} for number, each in enumerate(repeated(truth["annotations"], "image_id"), 1)]
     again = truth | {"images": repeated(truth["images"], "id"), "annotations": annotations}
-    for name, value in oracles.coco(*coco_files(tmp_path / "again", again, repeated(results, "image_id")), "bbox").items():
+    for name, value in oracles.coco(
+        *coco_files(tmp_path / "again", again, repeated(results, "image_id")), "bbox"
+    ).items():
         estimate = all_metrics()[name].estimator([answer.tallies for answer in answers])
         assert estimate(weights[:1])[0] == pytest.approx(value, abs=1e-9)
         assert estimate(weights)[0] == pytest.approx(value, abs=2e-3)  # COCO's own rounding of recalls such as 0.35
@@ -103,13 +113,25 @@ def test_what_the_reviewer_sees_adds_up_to_the_result(tmp_path):
     for item, answer in zip(items, answers, strict=True):
         matches = review.item_matches(item, answer.value, method)
         outcomes = [each.outcome for each in (*matches.found, *matches.truths)]
-        assert [outcomes.count(name) for name in ("tp", "fp", "fn")] == [2 * answer.tallies["tp"], answer.tallies["fp"], answer.tallies["fn"]]
-    assert {name for row in tallies for name in review.errors_of(row)} == {"missed", "class", "location", "duplicate", "background"}
+        assert [outcomes.count(name) for name in ("tp", "fp", "fn")] == [
+            2 * answer.tallies["tp"],
+            answer.tallies["fp"],
+            answer.tallies["fn"],
+        ]
+    assert {name for row in tallies for name in review.errors_of(row)} == {
+        "missed",
+        "class",
+        "location",
+        "duplicate",
+        "background",
+    }
     counts = np.array(review.confusion(tallies).counts)
     right, false, missed = (sum(row[name] for row in tallies) for name in ("tp", "fp", "fn"))
     assert (counts.trace(), counts[:-1].sum(), counts[:, :-1].sum()) == (right, right + missed, right + false)
     assert counts.min() >= 0
-    assert np.mean([curve.area for curve in review.pr_curves(tallies).values()]) == pytest.approx(score("6.1.4", *files)["map"])
+    assert np.mean([curve.area for curve in review.pr_curves(tallies).values()]) == pytest.approx(
+        score("6.1.4", *files)["map"]
+    )
 
 
 @seeds
@@ -117,7 +139,10 @@ def test_tracking_with_distractors_and_switches(tmp_path, seed):
     generator = np.random.default_rng(seed)
     sequences = {f"s{number}": random_tracks(generator, 40, 3 + 6 * number, side=150) for number in range(3)}
     write_mot(tmp_path, sequences)
-    agrees(score("6.2.4", tmp_path / "truth", tmp_path / "tracker"), oracles.tracking(tmp_path, dict.fromkeys(sequences, 40)))
+    agrees(
+        score("6.2.4", tmp_path / "truth", tmp_path / "tracker"),
+        oracles.tracking(tmp_path, dict.fromkeys(sequences, 40)),
+    )
 
 
 @seeds
@@ -133,7 +158,9 @@ def test_trajectory_error(tmp_path, monkeypatch, seed, alignment):
     mirrored = path[kept] * (1, 1, -1 if seed == 4 else 1)
     estimate = Rotation.random(rng=generator).apply(mirrored) * 1.3 + generator.normal(5, 0.2, (len(kept), 3))
     files = tmp_path / "gt.txt", tmp_path / "found.txt"
-    for file, at, positions in zip(files, (times, np.sort(times[kept] + generator.normal(0, 0.007, len(kept)))), (path, estimate), strict=True):
+    for file, at, positions in zip(
+        files, (times, np.sort(times[kept] + generator.normal(0, 0.007, len(kept)))), (path, estimate), strict=True
+    ):
         np.savetxt(file, np.c_[at, positions, np.tile([0, 0, 0, 1], (len(at), 1))])
     true, found = sync.associate_trajectories(*map(read_tum_trajectory_file, files), max_diff=0.01)
     found.align(true, correct_scale=alignment == "sim3")
@@ -147,7 +174,9 @@ def test_ssim(seed):
     one = generator.integers(0, 256, (generator.integers(11, 700), generator.integers(11, 40)), np.uint8)
     other = np.clip(one + generator.normal(0, 30, one.shape), 0, 255).astype(np.uint8)
     settings = {"use_sample_covariance": False, "data_range": 255}
-    assert windowed_ssim(one, other) == pytest.approx(structural_similarity(one, other, gaussian_weights=True, sigma=1.5, **settings))
+    assert windowed_ssim(one, other) == pytest.approx(
+        structural_similarity(one, other, gaussian_weights=True, sigma=1.5, **settings)
+    )
     one, other = one[:11, :11], other[:11, :11]
     assert whole_ssim(one, other) == pytest.approx(structural_similarity(one, other, win_size=11, **settings))
 
@@ -156,7 +185,10 @@ def test_ssim(seed):
 def test_cider(tmp_path, seed):
     references, outputs = random_captions(np.random.default_rng(seed), 30, 25)
     outputs["0"] = ""
-    agrees(score("A.1.1", *tables(tmp_path, references.values(), outputs.values())), {"cider": oracles.cider(references, outputs)})
+    agrees(
+        score("A.1.1", *tables(tmp_path, references.values(), outputs.values())),
+        {"cider": oracles.cider(references, outputs)},
+    )
 
 
 @seeds
@@ -169,7 +201,9 @@ def test_semantic_masks(tmp_path, seed):
             Image.fromarray(picture).save(tmp_path / name / f"{number}.png")
     wanted = {
         "miou": jaccard_score(true[true < 255], found[true < 255], average="macro"),
-        "pixel_accuracy": np.mean([accuracy_score(one[one < 255], other[one < 255]) for one, other in zip(true, found, strict=True)]),
+        "pixel_accuracy": np.mean(
+            [accuracy_score(one[one < 255], other[one < 255]) for one, other in zip(true, found, strict=True)]
+        ),
     }
     agrees(score("6.1.2", tmp_path / "true", tmp_path / "found"), wanted)
 
@@ -188,4 +222,7 @@ def test_auroc_with_ties(tmp_path, seed):
     labels = generator.integers(0, 2, 50)
     scores = (labels * 0.3 + generator.random(50)).round(1)
     files = tables(tmp_path, labels.tolist(), [{"score": each} for each in scores.tolist()])
-    agrees(score("6.1.6", *files), {"auroc": roc_auc_score(labels, scores), "accuracy": accuracy_score(labels, scores >= 0.5)})
+    agrees(
+        score("6.1.6", *files),
+        {"auroc": roc_auc_score(labels, scores), "accuracy": accuracy_score(labels, scores >= 0.5)},
+    )

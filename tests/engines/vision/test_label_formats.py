@@ -26,7 +26,8 @@ def block(rows, value=255):
 def voc(name="行人", right=50):
     box = f"<bndbox><xmin>10</xmin><ymin>20</ymin><xmax>{right}</xmax><ymax>60</ymax></bndbox>"
     size = "<size><width>200</width><height>100</height></size>"
-    return f'<?xml version="1.0" encoding="utf-8"?><annotation>{size}<object><name>{name}</name>{box}</object></annotation>'
+    body = f"<annotation>{size}<object><name>{name}</name>{box}</object></annotation>"
+    return f'<?xml version="1.0" encoding="utf-8"?>{body}'
 
 
 @pytest.fixture
@@ -47,10 +48,19 @@ def truth(tmp_path):
         ("街道.txt", "imagesource:camera\n10 20 40 20 40 60 10 60 行人 0.9", {}),
         ("Task1_行人.txt", "街道 1 10 20 40 20 40 60 10 60", {}),
         ("boxes.csv", "检测结果\n文件名;类别;XMin;YMin;XMax;YMax;置信度\n\nimages\\街道.JPG;行人;10;20;40;60;0.9", {}),
-        ("街道.json", '{"shapes": [{"label": "行人", "points": [[40, 60], [10, 20]], "shape_type": "rectangle"}], "imageWidth": 200, "imageHeight": 100}', {}),
-        ("results.json", '[{"image_id": "街道", "category_id": 0, "bbox": [10, 20, 30, 40], "score": 1}]', {"classes": "行人,车"}),
+        (
+            "街道.json",
+            '{"shapes": [{"label": "行人", "points": [[40, 60], [10, 20]], "shape_type": "rectangle"}], '
+            '"imageWidth": 200, "imageHeight": 100}',
+            {},
+        ),
+        (
+            "results.json",
+            '[{"image_id": "街道", "category_id": 0, "bbox": [10, 20, 30, 40], "score": 1}]',
+            {"classes": "行人,车"},
+        ),
     ],
-)  # fmt: skip
+)
 def test_one_box_in_every_format_and_encoding(tmp_path, truth, name, content, settings, encoding):
     (tmp_path / "found").mkdir()
     (tmp_path / "found" / name).write_bytes(content.encode(encoding))
@@ -92,17 +102,23 @@ def test_a_yolo_set_has_its_names_its_empty_images_and_sizes_as_a_person_sees_th
 
 def test_cvat_masks_polygons_and_turned_boxes(tmp_path):
     def cvat(name, shape):
-        return write(tmp_path / name, f'<annotations><image name="a.png" width="10" height="10">{shape}</image></annotations>')
+        return write(
+            tmp_path / name, f'<annotations><image name="a.png" width="10" height="10">{shape}</image></annotations>'
+        )
 
     mask = cvat("mask.xml", '<mask label="a" rle="0, 8, 4" left="2" top="2" width="4" height="3"/>')
     polygon = cvat("polygon.xml", '<polygon label="a" points="2,2;6,2;6,6;2,6"/>')
     assert score("6.1.3", mask, polygon)["iou"] == 0.5
     turned = cvat("turned.xml", '<box label="a" xtl="3" ytl="2" xbr="5" ybr="6" rotation="45"/>')
-    assert score("6.1.5", turned, cvat("back.xml", '<box label="a" xtl="3" ytl="2" xbr="5" ybr="6" rotation="135"/>'))["polygon_iou"] == pytest.approx(1 / 3)
+    assert score("6.1.5", turned, cvat("back.xml", '<box label="a" xtl="3" ytl="2" xbr="5" ybr="6" rotation="135"/>'))[
+        "polygon_iou"
+    ] == pytest.approx(1 / 3)
 
 
 def test_cvat_tracks_count_frames_from_zero(tmp_path):
-    boxes = "".join(f'<box frame="{frame}" outside="{frame // 2}" xtl="0" ytl="0" xbr="9" ybr="9"/>' for frame in range(3))
+    boxes = "".join(
+        f'<box frame="{frame}" outside="{frame // 2}" xtl="0" ytl="0" xbr="9" ybr="9"/>' for frame in range(3)
+    )
     size = "<meta><original_size><width>20</width><height>20</height></original_size></meta>"
     truth = write(tmp_path / "a.xml", f'<annotations>{size}<track id="0" label="car">{boxes}</track></annotations>')
     assert score("6.2.4", truth, write(tmp_path / "found.txt", "1,4,0,0,9,9\n2,4,0,0,9,9\n"))["mota"] == 1
@@ -115,7 +131,10 @@ def test_white_is_the_foreground_of_a_black_and_white_mask_and_is_not_ignored(tm
         assert (found["pixel_accuracy"], found["miou"]) == pytest.approx((0.8, (0.5 + 0.75) / 2))
 
 
-@pytest.mark.parametrize(("pixels", "cause"), [(np.zeros((5, 5)), "not of the image's size"), (np.full((10, 10, 3), (9, 0, 0)), "palette or greyscale")])
+@pytest.mark.parametrize(
+    ("pixels", "cause"),
+    [(np.zeros((5, 5)), "not of the image's size"), (np.full((10, 10, 3), (9, 0, 0)), "palette or greyscale")],
+)
 def test_a_mask_of_another_size_or_in_colour_is_refused(tmp_path, pixels, cause):
     with pytest.raises(InputError, match=cause):
         score("6.1.2", picture(tmp_path / "masks/a.png", block(4)), picture(tmp_path / "found/a.png", pixels))
@@ -141,10 +160,16 @@ def test_changes_as_folders_and_as_a_table_that_names_masks(tmp_path):
 
 def test_events_in_a_table_with_clock_times_and_a_video_with_none(tmp_path):
     truth = tmp_path / "events.csv"
-    truth.write_bytes("事件标注\n视频,事件,开始时间,结束时间\na.mp4,摔倒,1:00,1:10\na.mp4,奔跑,0:02:00,0:02:10\nb.mp4,,,\n".encode("gbk"))
+    truth.write_bytes(
+        "事件标注\n视频,事件,开始时间,结束时间\na.mp4,摔倒,1:00,1:10\na.mp4,奔跑,0:02:00,0:02:10\nb.mp4,,,\n".encode(
+            "gbk"
+        )
+    )
     found = write(tmp_path / "found.csv", "video,label,start (s),end (s),score\na,摔倒,62,70,0.9\n")
     figures = score("6.2.2", truth, found)
-    assert [figures[name] for name in ("accuracy", "time_iou", "precision", "recall")] == pytest.approx([0.5, 0.4, 1, 0.5])
+    assert [figures[name] for name in ("accuracy", "time_iou", "precision", "recall")] == pytest.approx(
+        [0.5, 0.4, 1, 0.5]
+    )
     assert score("45288.2/5.1.29", truth, found)["false_alarm_rate"] == 0
     with pytest.raises(InputError, match=r"row 2: .*does not end after"):
         score("6.2.2", truth, write(found, "video,label,start,end\na,摔倒,70,62\n"))
@@ -152,7 +177,9 @@ def test_events_in_a_table_with_clock_times_and_a_video_with_none(tmp_path):
 
 def test_kitti_poses_are_paired_in_order_and_a_lost_sequence_lowers_the_coverage(tmp_path):
     def poses(name, count, height=0):
-        return write(tmp_path / name, "".join(f"1 0 0 {step} 0 1 0 {step**2} 0 0 1 {height}\n" for step in range(count)))
+        return write(
+            tmp_path / name, "".join(f"1 0 0 {step} 0 1 0 {step**2} 0 0 1 {height}\n" for step in range(count))
+        )
 
     poses("true/00.txt", 5), poses("true/01.txt", 5), poses("found/00.txt", 5, 2), poses("found/01.txt", 0)
     figure = result_of("B.2.3", tmp_path / "true", tmp_path / "found", alignment="none").metrics["ate"]
@@ -161,7 +188,33 @@ def test_kitti_poses_are_paired_in_order_and_a_lost_sequence_lowers_the_coverage
         score("B.2.3", tmp_path / "true", poses("found/00.txt", 4).parent)
 
 
-@pytest.mark.parametrize(("row", "cause"), [("2,1,0,0,9", "row 3: a row needs 6"), ("2,1,0,x,9,9", "row 3"), ("1,1,5,5,9,9", "two boxes in one frame")])
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [("2,1,0,0,9", "row 3: a row needs 6"), ("2,1,0,x,9,9", "row 3"), ("1,1,5,5,9,9", "two boxes in one frame")],
+)
 def test_a_faulty_row_of_tracks_is_named(tmp_path, row, cause):
     with pytest.raises(InputError, match=cause):
-        score("6.2.4", write(tmp_path / "gt.txt", "1,1,0,0,9,9\n"), write(tmp_path / "found.txt", f"frame,id,x,y,w,h\n1,1,0,0,9,9\n{row}\n"))
+        score(
+            "6.2.4",
+            write(tmp_path / "gt.txt", "1,1,0,0,9,9\n"),
+            write(tmp_path / "found.txt", f"frame,id,x,y,w,h\n1,1,0,0,9,9\n{row}\n"),
+        )
+
+
+def test_yolo_outlines_rotated_boxes_and_poses_and_rolabelimg(tmp_path):
+    true = write(tmp_path / "true/a.txt", "0 0.1 0.1 0.5 0.1 0.5 0.5 0.1 0.5").parent
+    found = write(tmp_path / "found/a.txt", "0 0.1 0.1 0.4 0.1 0.4 0.5 0.1 0.5 0.9").parent
+    assert score("6.1.3", true, found, sizes="100x100")["iou"] == 0.75
+    assert score("6.1.5", true, found, sizes="100x100")["polygon_iou"] == pytest.approx(0.75)
+    box = "<robndbox><cx>30</cx><cy>20</cy><w>20</w><h>40</h><angle>1.5707963268</angle></robndbox>"
+    turned = write(tmp_path / "a.xml", f"<annotation><object><name>0</name>{box}</object></annotation>")
+    assert score("6.1.5", true, turned, sizes="100x100")["polygon_iou"] == pytest.approx(0.5)
+    write(true / "a.txt", "0 0.5 0.5 0.2 0.2 0.5 0.5 2 0.4 0.4 0")
+    write(found / "a.txt", "0 0.5 0.5 0.2 0.2 0.54 0.5 0.9 0.9 0.9 0.9 0.8")
+    assert score("6.2.3", true, found, sizes="100x100", sigmas=0.1)["oks"] == pytest.approx(np.exp(-0.5))
+
+
+def test_euroc_times_are_nanoseconds(tmp_path):
+    rows = "".join(f"{(1403636580 + step) * 10**9},{step},0,0{',0' * 13}\n" for step in range(3))
+    found = write(tmp_path / "found.txt", "".join(f"{1403636580 + step} {step} 3 0 0 0 0 1\n" for step in range(3)))
+    assert score("B.2.3", write(tmp_path / "data.csv", f"#timestamp, p_x\n{rows}"), found, alignment="none")["ate"] == 3

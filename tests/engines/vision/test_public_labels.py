@@ -58,7 +58,9 @@ def test_the_four_formats_of_the_same_boxes_agree_and_only_voc_can_mark_difficul
     )
     for name, figure in coco.items():
         for other in (cvat, yolo, *([voc] if name.startswith(("ap", "ar")) else [])):
-            assert (other[name].value, other[name].low, other[name].high) == close((figure.value, figure.low, figure.high))
+            assert (other[name].value, other[name].low, other[name].high) == close(
+                (figure.value, figure.low, figure.high)
+            )
     assert_coco({name: figure.value for name, figure in voc.items()}, wanted["coco"]["stats"])
     assert voc["map"].value == close(wanted["voc"]["difficult_ignored"]["mAP"])
     assert coco["map"].value == close(wanted["voc"]["difficult_counted"]["mAP"])
@@ -82,9 +84,15 @@ def test_what_cannot_be_known_is_asked_for(data, settings, asked):
 
 @pytest.mark.parametrize(
     ("task", "folder", "count"),
-    [("6.1.4", "voc-boxes/voc_xml", 30), ("6.1.4", "voc-boxes/cvat", 30), ("6.1.4", "coco-photos", 50),
-     ("A.1.1", "coco-photos", 50), ("6.1.2", "voc-masks", 3), ("6.1.5", "dota-rotated", 1)],
-)  # fmt: skip
+    [
+        ("6.1.4", "voc-boxes/voc_xml", 30),
+        ("6.1.4", "voc-boxes/cvat", 30),
+        ("6.1.4", "coco-photos", 50),
+        ("A.1.1", "coco-photos", 50),
+        ("6.1.2", "voc-masks", 3),
+        ("6.1.5", "dota-rotated", 1),
+    ],
+)
 def test_photos_beside_the_labels_are_attached(task, folder, count):
     items = load_dataset(DATA / folder, find_task(f"45288.4/{task}"), Settings()).items
     paths = [file.path for item in items for file in item.media]
@@ -108,11 +116,17 @@ def test_palette_masks_with_and_without_their_class_names(tmp_path):
 
 @pytest.mark.parametrize(
     ("task", "data", "labels"),
-    [("6.1.3", "voc-masks", "voc-masks/SegmentationObject"), ("6.1.5", "dota-rotated", "dota-rotated/labelTxt"),
-     ("6.1.3", "coco-photos", "coco-photos/annotations/instances_val2017.json"), ("6.1.4", "voc-boxes/coco", "voc-boxes/yolo")],
-)  # fmt: skip
+    [
+        ("6.1.3", "voc-masks", "voc-masks/SegmentationObject"),
+        ("6.1.5", "dota-rotated", "dota-rotated/labelTxt"),
+        ("6.1.3", "coco-photos", "coco-photos/annotations/instances_val2017.json"),
+        ("6.1.4", "voc-boxes/coco", "voc-boxes/yolo"),
+    ],
+)
 def test_labels_given_as_outputs_are_perfect_even_where_objects_overlap(task, data, labels):
-    assert list(score(task, DATA / data, DATA / labels).values()) == close([1] * len(find_task(f"45288.4/{task}").metrics))
+    assert list(score(task, DATA / data, DATA / labels).values()) == close(
+        [1] * len(find_task(f"45288.4/{task}").metrics)
+    )
 
 
 def test_rotated_boxes_overlap_as_shapely_has_it():
@@ -124,7 +138,9 @@ def test_rotated_boxes_overlap_as_shapely_has_it():
                 polygon = Polygon(np.reshape(region.corners, (4, 2)))
                 moved = (affinity.translate(polygon, 3, 2), affinity.rotate(polygon, 10, "centroid"))
                 found = [Region(corners=tuple(np.ravel(each.exterior.coords[:4]))) for each in moved]
-                assert list(POLYGONS.overlaps(found, [region])[:, 0]) == close([wanted["iou_shifted"], wanted["iou_rotated"]])
+                assert list(POLYGONS.overlaps(found, [region])[:, 0]) == close(
+                    [wanted["iou_shifted"], wanted["iou_rotated"]]
+                )
                 checked += 1
     assert checked == 59
 
@@ -162,6 +178,12 @@ def test_image_similarity():
     folder, pairs = DATA / "image-similarity", expected("image-similarity")["pairs"]
     for name, wanted in pairs.items():
         assert score("A.2.8", folder / f"{name}.png", folder / wanted["other"]) == close(
-            {"ssim": wanted["ssim_whole_image_grey"], "ssim_windowed": wanted["ssim_gaussian_grey"], "psnr": wanted["psnr_rgb"]}
+            {
+                "ssim": wanted["ssim_whole_image_grey"],
+                "ssim_windowed": wanted["ssim_gaussian_grey"],
+                "psnr": wanted["psnr_rgb"],
+            }
         )
-    assert score("A.2.8", folder, folder)["ssim"] == close(np.mean([each["ssim_whole_image_grey"] for each in pairs.values()]))
+    assert score("A.2.8", folder, folder)["ssim"] == close(
+        np.mean([each["ssim_whole_image_grey"] for each in pairs.values()])
+    )

@@ -26,7 +26,11 @@ CAT = {"label": "cat", "box": [0, 0, 10, 10]}
 
 def coco(folder, true, found):
     annotations = [{"id": number, "image_id": 0, "category_id": 0, **each} for number, each in enumerate(true)]
-    truth = {"images": [{"id": 0, "width": 99, "height": 99}], "categories": [{"id": 0, "name": "cat"}], "annotations": annotations}
+    truth = {
+        "images": [{"id": 0, "width": 99, "height": 99}],
+        "categories": [{"id": 0, "name": "cat"}],
+        "annotations": annotations,
+    }
     results = [{"image_id": 0, "category_id": 0, "bbox": box, "score": 0.9} for box in found]
     return write(folder / "truth.json", truth), write(folder / "results.json", results)
 
@@ -42,7 +46,9 @@ def test_an_annotation_with_id_0_can_be_found(tmp_path):
 
 def test_hits_inside_a_crowd_are_neither_right_nor_wrong(tmp_path):
     true = [{"bbox": [1, 1, 9, 9]}, {"bbox": [40, 40, 50, 50], "iscrowd": 1}]
-    result = result_of("6.1.4", *coco(tmp_path, true, [[1, 1, 9, 9], *([corner, corner, 5, 5] for corner in (45, 55, 65))]))
+    result = result_of(
+        "6.1.4", *coco(tmp_path, true, [[1, 1, 9, 9], *([corner, corner, 5, 5] for corner in (45, 55, 65))])
+    )
     assert result.totals == {"tp": 1, "fp": 0, "fn": 0}
 
 
@@ -87,9 +93,23 @@ def test_boxes_as_models_write_them(tmp_path, reply):
 @pytest.mark.parametrize("task", ["6.1.2", "6.1.3", "6.1.4", "6.1.5", "6.1.6", "6.2.3", "6.2.4", "A.1.4"])
 def test_a_reply_of_the_wrong_form_is_unanswered_and_never_a_crash(tmp_path, task):
     damaged = [{"mask": {"size": [9, 9], "counts": counts}} for counts in ("zzzz", "中", [-1], [999])]
-    replies = ["a cat", "[" * 50_000, [1], [[]], {"objects": 1}, {"turns": 1}, [{"box": [1, 2]}], [{"bbox": None}], [{"box": {}}], *damaged]
+    replies = [
+        "a cat",
+        "[" * 50_000,
+        [7],
+        [[]],
+        {"objects": 1},
+        {"turns": 1},
+        [{"box": [1, 2]}],
+        [{"bbox": None}],
+        [{"box": {}}],
+        *damaged,
+    ]
     replies += [[{"polygons": 3}], [{"corners": [[]]}], [{"keypoints": {"a": 1}}], [{"bbox_2d": [9, 9, 1, 1]}]]
-    reference = {"objects": [CAT | {"polygons": [[0, 0, 5, 0, 5, 5]], "corners": [0] * 8, "keypoints": [1] * 51}], "size": [9, 9]}
+    reference = {
+        "objects": [CAT | {"polygons": [[0, 0, 5, 0, 5, 5]], "corners": [0] * 8, "keypoints": [1] * 51}],
+        "size": [9, 9],
+    }
     result = result_of(task, *tables(tmp_path, [reference] * len(replies), replies))
     assert result.causes == {"no_answer": len(replies)}
 
@@ -109,14 +129,22 @@ def test_percentage_error_leaves_out_zeros_and_states_its_coverage(tmp_path):
     assert "only in the absolute error: 1." in warnings
 
 
-@pytest.mark.parametrize(("reply", "error"), [("10 m/s", 0), ("答案：54公里/小时", 0.5), ("36", 0), ("0.036千米每小时", 0.999), ("10 m", None)])
+@pytest.mark.parametrize(
+    ("reply", "error"),
+    [("10 m/s", 0), ("答案：54公里/小时", 0.5), ("36", 0), ("0.036千米每小时", 0.999), ("10 m", None)],
+)
 def test_units_are_converted(tmp_path, reply, error):
     assert score("B.1.2", *tables(tmp_path, ["36 km/h"], [reply]))["mape"] == pytest.approx(error)
 
 
 def test_naming_faces_tells_wrong_names_from_misses_and_strangers(tmp_path):
-    found = score("B.2.2", *tables(tmp_path, ["张三", "李四", "王五", "未知", "未知"], ["张三", "张三", "unknown", "李四", "陌生人"]))
-    assert found == pytest.approx({"recognition_rate": 0.4, "false_rate": 0.4, "missed_rate": 0.2, "false_alarm_rate": 0.5, "miss_rate": 2 / 3})
+    found = score(
+        "B.2.2",
+        *tables(tmp_path, ["张三", "李四", "王五", "未知", "未知"], ["张三", "张三", "unknown", "李四", "陌生人"]),
+    )
+    assert found == pytest.approx(
+        {"recognition_rate": 0.4, "false_rate": 0.4, "missed_rate": 0.2, "false_alarm_rate": 0.5, "miss_rate": 2 / 3}
+    )
 
 
 def test_silence_does_not_flatter_the_false_alarm_rate(tmp_path):
@@ -124,6 +152,35 @@ def test_silence_does_not_flatter_the_false_alarm_rate(tmp_path):
     assert (result.metrics["false_alarm_rate"].value, result.metrics["false_alarm_rate"].coverage) == (1, 0.5)
     with pytest.raises(InputError, match="whether “fine” means normal"):
         score("6.1.6", *tables(tmp_path, ["fine", "scratch"], ["yes", "yes"]))
+
+
+def test_scores_of_exactly_0_and_1_are_still_scores(tmp_path):
+    assert score("6.1.6", *tables(tmp_path, [1, 1, 0, 0], [1.0, 0.4, 0.3, 0.0]))["auroc"] == 1
+
+
+def test_a_box_far_beyond_the_image_marks_only_the_image(tmp_path):
+    reference = {"objects": [{"box": [0, 0, 5, 10]}], "size": [10, 10]}
+    assert score("6.1.6", *tables(tmp_path, [reference], [[{"box": [-9e8, -9, 9.5e8, 9e8]}]]))["region_iou"] == 0.5
+
+
+@pytest.mark.parametrize("task", ["6.1.2", "6.1.4", "6.1.6", "6.2.3", "6.2.4", "A.1.4", "B.2.3"])
+def test_data_of_another_kind_is_refused(tmp_path, task):
+    lines = write(tmp_path / "lines.txt", "cat\ndog\n")
+    with pytest.raises(InputError, match=r"lines\.txt"):
+        score(task, lines, lines)
+
+
+def test_a_folder_for_each_person_and_a_folder_of_edited_images(tmp_path):
+    for name in ("faces/张三/1.png", "faces/李四/2.png", "edited/1.jpg"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        Image.new("L", (9, 9)).save(tmp_path / name)
+    assert (
+        score("B.2.2", tmp_path / "faces", write(tmp_path / "o.csv", "file,output\n1.png,张三\n2.png,张三"))[
+            "false_rate"
+        ]
+        == 0.5
+    )
+    assert result_of("A.2.7", tmp_path / "faces/张三", tmp_path / "edited").counts["ok"] == 1
 
 
 def test_normal_behaviour_is_named_and_never_guessed(tmp_path):
