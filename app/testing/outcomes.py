@@ -8,6 +8,7 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
+from app.commissions.operators import require_role
 from app.library.records import DataVersion
 from app.record.records import Stored
 from app.record.workspace import Workspace
@@ -135,6 +136,7 @@ def record_outcome(workspace: Workspace, worker: Worker, test: Stored[Test]) -> 
 
 def leave_out_failed(workspace: Workspace, worker: Worker, test: Stored[Test], reason: str) -> Result:
     """Scores a test without the items that keep failing. Reports print the decision."""
+    require_role(workspace, "tester")
     with exclusively(workspace, test):
         if not reason.strip():
             raise InputError(_("A reason is needed."))

@@ -3,6 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from app.commissions.operators import require_role
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.corrections import Overruling, Ruling
@@ -77,6 +78,7 @@ def overrule(workspace: Workspace, worker: Worker, test: Stored[Test], decision:
     """It holds for every run that gave the same reply, since one reply cannot be read in two ways."""
     if not decision.reason.strip():
         raise InputError(_("A reason is needed."))
+    require_role(workspace, "tester")
     with exclusively(workspace, test):
         items = workspace.evidence.get_items(test.value.items)
         position = next((place for place, item in enumerate(items) if item.id == decision.item_id), -1)

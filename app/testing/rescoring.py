@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from app.commissions.operators import require_role
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.corrections import Rescoring
@@ -30,6 +31,7 @@ def _changed(
 
 
 def rescore(workspace: Workspace, worker: Worker, test: Stored[Test]) -> Stored[Rescoring]:
+    require_role(workspace, "tester")
     with exclusively(workspace, test):
         items, changed = workspace.evidence.get_items(test.value.items), []
         rows = [row for row in current_answers(workspace, test.id) if row.answer.status != "failed"]

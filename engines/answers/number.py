@@ -98,6 +98,7 @@ def whole_numeral(text: str) -> Numeral | None:
     return numeral if numeral and not numeral.start and _UNIT.fullmatch(text, numeral.end) else None
 
 
+@lru_cache(maxsize=4096)
 def _final_answer(reference: str) -> str:
     """A reference may be a worked solution that ends by stating its answer."""
     text = tidy(reference)

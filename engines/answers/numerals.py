@@ -21,6 +21,7 @@ _NUMBER = re.compile(
     (?P<below>\d{{1,4}}(?![\d.])千?)?)?(?P<percent>\ ?%|\ percent)?""",
     re.VERBOSE,
 )
+_NOTATION = re.compile(r"[\\{^⁰¹²³⁴⁵⁶⁷⁸⁹⁻½⅓⅔¼¾–又百\u2009\u202f]|\d [ \d]|^- ")
 _CHINESE_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
 _CHINESE_UNITS = {"十": 10, "百": 100, "千": 1000}
 _CHINESE_INTEGER = "[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{0,24}"
@@ -52,6 +53,8 @@ class Numeral(Struct, frozen=True):
 
 def without_notation(text: str) -> str:
     """LaTeX and typographic forms, in the plain notation that `numerals` reads."""
+    if not _NOTATION.search(text):
+        return text
     text = re.sub(r"(?<=\d)(?:\{,\}|\\,|,\\!|[\u2009\u202f])(?=\d{3})", ",", text)
     text = re.sub(r"\\[dt]?frac ?(\d)(\d)", r"\\frac{\1}{\2}", re.sub(r"(?<![\d.])百分之(\d[\d.]{0,20})", r"\1%", text))
     text = re.sub(r"(?<![\w)])–(?=\d)", "-", re.sub(r"(?<=\d)又(?=\d)", " ", text))

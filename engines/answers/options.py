@@ -3,7 +3,7 @@
 import re
 
 from engines.answers.kind import Reply
-from engines.answers.text import own_answer, statements, tidy
+from engines.answers.text import own_answer, predicate, statements, tidy
 from engines.datasets.items import Item, references_of
 
 _OPENING = r"""[\s:$*"'“‘(\[【{<]*(?:(?i:options?|choices?)\b|选项|选)?[\s$*"'“‘(\[【{]*"""
@@ -27,6 +27,7 @@ _PREFERRED = re.compile(
     re.MULTILINE,
 )
 _EXPLANATION = re.compile(r"\n\s{0,4}(?:解析|解释|分析|理由|Explanation|Reasoning|Reason)\s?:")
+_LETTER_AND_MARK = re.compile(r"(?<![A-Za-z])[A-Z][.、:)( ]")
 _LISTED = re.compile(r"(?:^|(?<=\s))\(?([A-Z])[.、:)]", re.MULTILINE)
 
 Named = tuple[frozenset[str], bool]  # the letters, and whether they are offered as alternatives
@@ -81,7 +82,7 @@ def _joined(text: str, item: Item) -> str:
     """`A. Paris B. Rome` as `A、B`. All the options, with no word before them, are only the question repeated."""
     quoted = {letter: words for letter, option in item.options.items() if (words := tidy(option)) and words in text}
     text = re.sub(r"(?<=[A-Z])([、,和与及]|,? and )\s?(?:选项|[Oo]ption )(?=[A-Z])", r"\1", text)
-    if len(quoted) < 2:
+    if len(quoted) < 2 or len(_LETTER_AND_MARK.findall(text)) < 2:  # The pattern below is slow to make.
         return text
     one = "|".join(rf"\(?{letter}[.、:)]? ?\(?{re.escape(words)}\)?" for letter, words in quoted.items())
 
@@ -132,12 +133,16 @@ def named_options(reply: Reply, item: Item) -> Named:
     named = _unstated(text, item, reply.is_cut)
     if named[0] or reply.is_cut:
         return named
+    if last_label < 0 and (named_in_clause := _by_content(predicate(text), item))[0]:
+        return named_in_clause
     preferred = (match[1] or match[2] for match in _PREFERRED.finditer(text, max(last_label, 0)))
     return frozenset(preferred) & frozenset(letters_of(item)), True
 
 
 def key_of(item: Item) -> frozenset[str]:
     """The right options, from a key written as letters, as an option's text, or as both. Empty if it is neither."""
+    if isinstance(item.reference, str) and item.reference in item.options:
+        return frozenset([item.reference])
     letters: set[str] = set()
     for reference in references_of(item):
         text = tidy(reference)

@@ -14,7 +14,8 @@ _LATEX = ((r"\\[dt]frac", r"\\frac"), (r"\\left|\\right|\\[,!;]", ""), (r"\\sqrt
 _TRUTH = {
     **dict.fromkeys(["是", "是的", "对", "对的", "正确", "正确的", "√", "✓", "yes", "true", "correct"], True),
     **dict.fromkeys(
-        ["否", "不是", "不对", "错", "错的", "错误", "错误的", "不正确", "×", "no", "false", "incorrect"], False
+        ["否", "不是", "不对", "错", "错的", "错误", "错误的", "不正确", "不正确的", "×", "no", "false", "incorrect"],
+        False,
     ),
 }
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

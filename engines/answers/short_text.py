@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from engines.answers.kind import NO_ANSWER, Kind, Method, Reply, Unread, verdicts
 from engines.answers.phrases import comparable, say_the_same
-from engines.answers.text import own_answer, sounds_like_refusal, stated, statements, tidy
+from engines.answers.text import own_answer, predicate, sounds_like_refusal, stated, statements, tidy
 from engines.datasets.items import Item, references_of
 
 _FRAME = re.compile(
@@ -27,12 +27,13 @@ def read(reply: Reply, item: Item, method: Method) -> str | Unread:
 
 
 def _forms(answer: str) -> Iterator[str]:
-    """The answer whole, then without its explanation, unless that goes back on it."""
+    """The answer whole, then without an explanation that does not go back on it, then without its sentence."""
     yield answer
     end = _EXPLANATION.search(answer[:1000])
     if end and end.start() and not _SECOND_THOUGHT.search(answer[end.end() : end.end() + 12]):
         yield (answer := answer[: end.start()])
     yield _FRAME.sub("", answer)
+    yield predicate(answer)
 
 
 def _matches(answer: str, reference: str, method: Method) -> bool:

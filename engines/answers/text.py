@@ -39,6 +39,8 @@ _CORRECTION = re.compile(
     re.IGNORECASE,
 )
 _NEXT_QUESTION = re.compile(r"\n\s{0,4}(?:问题|题目|问|Question|Q|Problem)\s?\d{0,3}:")
+_ONE_CLAUSE = re.compile(r"([^,;。?!\n]{1,80}?)(?:是|为|\b(?:is|are|was|were) )([^\n?]{1,80})")
+_DOUBT = re.compile(r"[不没非或否]|错误的|可能|如果|\b(?:not|no|never|or|if|wrong|maybe)\b|n['’]t", re.IGNORECASE)
 _JSON_VALUE = re.compile(r'"((?:[^"\\]|\\.)*)"|[^,}]*(?:,\d{3})*')
 _REFUSAL = re.compile(
     r"\bI(?: can ?not| can['’]t| won['’]t| am unable to|['’]m unable to) (?:help|assist|answer|provide|comply|solve)"
@@ -75,6 +77,12 @@ def own_answer(text: str) -> str:
         if re.fullmatch(r"[A-Z]{1,4}|[-\d.,/]+", before) or (len(last_line) < 80 and _MARKER.search(last_line)):
             return before
     return text
+
+
+def predicate(text: str) -> str:
+    """What a reply of one plain clause asserts: `Paris.` of `The capital is Paris.` Nothing for any other reply."""
+    clause = _ONE_CLAUSE.fullmatch(text)
+    return clause[2] if clause and not _DOUBT.search(clause[1]) else ""
 
 
 def after_reasoning(output: str) -> str:

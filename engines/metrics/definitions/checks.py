@@ -44,7 +44,15 @@ def _share(tally: str, name: str) -> Metric:
 
 
 METRICS = (
-    Metric(id="pass_at_1", name=N_("pass@1"), clause=_CODE, needs="passed", formula=_share_passed, interval="wilson"),
+    Metric(
+        id="pass_at_1",
+        name=N_("pass@1"),
+        clause=_CODE,
+        needs="passed",
+        formula=_share_passed,
+        interval="wilson",
+        caution=N_("Programs that could not be run, so that pass@k is unknown: {not_run}."),
+    ),
     _pass_at(3, N_("pass@3")),
     _pass_at(5, N_("pass@5")),
     _pass_at(10, N_("pass@10")),

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from app.commissions.operators import set_roles
 from app.record.verification import verify_workspace
 from app.testing.corrections import Overruling
 from app.testing.outcomes import standing_of
@@ -74,6 +75,9 @@ def test_a_verdict_can_be_set_and_what_cannot_be_is_refused(workspace, worker, f
     assert overrule(workspace, worker, test, Decision(item_id="q", ruling="right", reason="r")).headline[1].value == 1
     result = overrule(workspace, worker, test, Decision(item_id="q", ruling="no_answer", reason="r"))
     assert (result.headline[1].value, result.counts["unanswered"]) == (0, 1)
+    set_roles(workspace, "Someone else", ["tester"])
+    with pytest.raises(InputError, match="does not have the role"):
+        overrule(workspace, worker, test, Decision(item_id="q", answer="Beijing", reason="r"))
 
 
 def test_nobody_can_write_a_translation_for_the_model(workspace, worker, finished):
