@@ -14,7 +14,7 @@ from app.record.workspace import Workspace
 from engines.errors import InputError
 from engines.files import sync_folder, write_atomically
 from engines.i18n import _, current_language
-from engines.rating.packs import PACK_SUFFIX, Pack, fingerprint, public_key, read_pack, write_pack
+from engines.rating.packs import PACK_SUFFIX, Pack, fingerprint, manifest_sha256, public_key, read_pack, write_pack
 
 KEY_FILE = "packs.key"
 
@@ -72,7 +72,9 @@ def export_pack(workspace: Workspace, standing: PanelStanding, sitting: Sitting,
             file.flush()
             os.fsync(file.fileno())
         with workspace.change("export pack") as change:
-            change.add(Issued(pack=pack.id, sha256=pack.sha256, public_key=public_key(pack.key)), sitting.seat.id)
+            change.add(
+                Issued(pack=pack.id, sha256=manifest_sha256(draft), public_key=public_key(pack.key)), sitting.seat.id
+            )
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

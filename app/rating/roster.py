@@ -89,11 +89,12 @@ def parse_gender(text: str) -> Gender:
 
 def parse_day(text: str) -> date | None:
     """Year first, which cannot be misread."""
-    found = re.fullmatch(
-        r"(\d{4})\D{0,3}(\d\d?)\D{0,3}(\d\d?) ?日?([ T]\d\d?:.*)?", unicodedata.normalize("NFKC", text)
-    )
+    plain = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", unicodedata.normalize("NFKC", text))
+    found = re.fullmatch(r"(\d{4})\D{1,3}(\d\d?)\D{1,3}(\d\d?) ?日?(?:[ T]\d\d?:.*)?", plain)
     try:
-        return date(*map(int, found.groups()[:3])) if found else date.fromisoformat(text) if text else None
+        if text and not found:
+            raise ValueError(text)
+        return date(*map(int, found.groups())) if found else None
     except ValueError:
         raise InputError(_("“{text}” is not a date such as 2026-03-31.", text=text[:40])) from None
 

@@ -10,18 +10,19 @@ from app.rating.quiet import turn_to_sit
 from engines.files import write_atomically
 from engines.rating.ballots import BALLOT_SUFFIX, ballot_bytes
 from engines.rating.journal import Journal
-from engines.rating.packs import Pack, read_pack, unpack_media
+from engines.rating.packs import Pack, manifest_sha256, read_pack, unpack_media
 
 
 @dataclass(frozen=True)
 class Booth:
     pack: Pack
+    pack_sha256: str
     journal: Journal
     media: Path
     ballot: Path
 
     def sign_votes(self) -> None:
-        write_atomically(self.ballot, ballot_bytes(self.pack, self.journal.events))
+        write_atomically(self.ballot, ballot_bytes(self.pack, self.pack_sha256, self.journal.events))
 
 
 def _stem(path: Path, pack: Pack) -> str:
@@ -44,7 +45,7 @@ def open_booth(path: Path, out: Path | None = None, trusted: str = "") -> Iterat
         try:
             unpack_media(path, pack, media)
             with closing(Journal(folder / f"{stem}.hjlog", pack.key)) as journal:
-                booth = Booth(pack, journal, media, folder / (stem + BALLOT_SUFFIX))
+                booth = Booth(pack, manifest_sha256(path), journal, media, folder / (stem + BALLOT_SUFFIX))
                 try:
                     yield booth
                 finally:

@@ -23,8 +23,8 @@ class Ballot(Struct, frozen=True):
     events: tuple[Event, ...]
 
 
-def ballot_bytes(pack: Pack, events: Sequence[Event]) -> bytes:
-    body = msgspec.json.format(msgspec.json.encode(Ballot(pack.id, pack.sha256, tuple(events))), indent=1)
+def ballot_bytes(pack: Pack, pack_sha256: str, events: Sequence[Event]) -> bytes:
+    body = msgspec.json.format(msgspec.json.encode(Ballot(pack.id, pack_sha256, tuple(events))), indent=1)
     return f"hengjian-votes {FORMAT} {pack.id} {signature_of(body, pack.key).hex()}\n".encode() + body
 
 

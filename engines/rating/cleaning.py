@@ -22,7 +22,7 @@ _SILENCE_LUFS = -70
 # A file named .mp4 can be a playlist, which FFmpeg would follow to other files or to the network.
 _OPEN = ("-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,wav,flac,ogg,mp3", "-i")
 _BARE = ("-map_metadata", "-1", "-map_chapters", "-1", "-fflags", "+bitexact", "-flags", "+bitexact")
-_BOTH_EARS = "aformat=sample_fmts=s32:channel_layouts=stereo"
+_BOTH_EARS = "pan=stereo|FL<FL+FC+BL+SL|FR<FR+FC+BR+SR,aformat=sample_fmts=s32"  # Stereo passes unchanged.
 # What the player decodes as it is, with the filter that drops the encoder's own notes. Qt shows no AV1 frames.
 _PLAYED_AS_IS = {
     "h264": ("-bsf:v", "filter_units=remove_types=6"),

@@ -27,7 +27,7 @@ class Journal:
             self.events.append(_decode(body))
             self._link, self._size = link, self._size + len(line) + 1
         self._file = path.open("ab", buffering=0)
-        self._is_torn = True
+        self._file.truncate(self._size)
         sync_folder(path.parent)
 
     def _link_for(self, body: bytes) -> bytes:
@@ -39,16 +39,14 @@ class Journal:
         link = self._link_for(body)
         line = unwritten = b"%s %s\n" % (link, body)
         try:
-            if self._is_torn:
-                self._file.truncate(self._size)
-            self._is_torn = True
             while unwritten:
                 unwritten = unwritten[self._file.write(unwritten) :]
             if isinstance(event, Vote | Feedback):
                 os.fsync(self._file.fileno())
         except OSError as error:
+            self._file.truncate(self._size)
             raise OSError(error.errno, error.strerror, str(self.path)) from None
-        self._link, self._size, self._is_torn = link, self._size + len(line), False
+        self._link, self._size = link, self._size + len(line)
         self.events.append(event)
 
     def close(self) -> None:

@@ -63,10 +63,6 @@ class Pack(_Versioned, frozen=True, kw_only=True):
     def has_sound(self) -> bool:
         return any(part.has_sound for stimulus in self.stimuli.values() for part in stimulus.parts)
 
-    @property
-    def sha256(self) -> str:
-        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()
-
 
 def public_key(private_key: bytes) -> bytes:
     return Ed25519PrivateKey.from_private_bytes(private_key).public_key().public_bytes_raw()
@@ -133,6 +129,12 @@ def read_pack(path: Path, trusted: str = "") -> Pack:
         if trusted and trusted.strip().upper() != fingerprint(head.issuer):
             raise InputError(_("{path}: another workspace signed this pack.", path=path))
         return msgspec.json.decode(manifest, type=Pack)
+
+
+def manifest_sha256(path: Path) -> str:
+    """It covers the media too, which are named by their hashes."""
+    with _opened(path) as archive:
+        return hashlib.sha256(archive.read("manifest.json")).hexdigest()
 
 
 def unpack_media(path: Path, pack: Pack, folder: Path) -> None:

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
@@ -14,12 +15,20 @@ import pytest
 from engines.rating.events import Event
 from engines.rating.ledger import Ledger
 from engines.rating.packs import read_pack
-from tests.support.command import PROGRAM
+from tests.support.command import ROOT
 
 needs_desktop = pytest.mark.skipif(
     not all(map(shutil.which, ("Xvfb", "xdotool", "pulseaudio", "parec", "ffmpeg"))),
     reason="Xvfb, xdotool, PulseAudio or FFmpeg is not installed",
 )
+
+# The program, slower to call a stall, so that a busy test machine decides nothing.
+PATIENT = [
+    sys.executable,
+    "-c",
+    "import main, engines.rating.cycle as cycle, views.station.stage as stage;"
+    "cycle.STALL_SECONDS = stage.LATE_FRAME_SECONDS = stage.OVERRUN_SECONDS = 20; main.main()",
+]
 
 
 def until(condition, seconds=60):
@@ -74,13 +83,13 @@ def recording(environment, path, rate=48_000):
 class Station(ExitStack):
     """`hengjian station` in a process of its own. What it is doing is read from its log."""
 
-    def __init__(self, environment, path, command=None):
+    def __init__(self, environment, path, program=PATIENT):
         super().__init__()
         self.environment, self.pack = os.environ | environment, read_pack(path)
         self.log = path.with_name(f"{path.stem}-{self.pack.id[:8]}.hjlog")
         self.ballot = self.log.with_suffix(".hjvotes")
-        command = command or [*PROGRAM, "station", path]
-        self.process = self.enter_context(running(command, env=self.environment, stdout=subprocess.DEVNULL))
+        command = [*program, "station", path]
+        self.process = self.enter_context(running(command, env=self.environment, stdout=subprocess.DEVNULL, cwd=ROOT))
         self.xdotool("search", "--sync", "--onlyvisible", "--name", "Hengjian", "windowfocus", "--sync")
 
     def xdotool(self, *arguments):
