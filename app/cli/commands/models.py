@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from app.cli.session import columns, secret, show, tell
+from engines.errors import InputError
 from engines.i18n import _
 
 
@@ -50,6 +51,45 @@ def add(
     show(source, lambda: [_("Registered “{name}”: {path}", name=source.name, path=source.location)])
 
 
+ModelArgument = Annotated[str, typer.Argument(help=_("A registered name, a folder or an .onnx file."))]
+
+
+def describe(
+    model: ModelArgument,
+    style: Annotated[str, typer.Option(help=_("Start from the form for this style of output, such as yolo."))] = "",
+    write: Annotated[bool, typer.Option("--write", help=_("Save it beside the ONNX file, to be edited."))] = False,
+) -> None:
+    from app.models.previewing import draft_description, write_draft
+    from engines.models.described.drafts import FORMS
+
+    draft = draft_description(model, style)
+    tell("\n".join([*draft.ports, draft.origin]))
+    if not draft.text:
+        raise InputError(_("Choose --style from: {names}.", names=", ".join(FORMS)))
+    if write:
+        tell(_("Saved: {path}", path=write_draft(draft)))
+    show(draft, lambda: [draft.text.rstrip()])
+
+
+def preview(
+    model: ModelArgument,
+    files: Annotated[list[Path], typer.Argument(help=_("An image or a video; two for a model that compares."))],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.png", help=_("Save the picture with the output drawn on it."))
+    ] = None,
+) -> None:
+    from app.models import previewing
+    from engines.evaluation.wording import duration
+    from engines.models.described.description import as_toml
+    from engines.models.described.finding import description_of
+
+    graph = previewing.graph_of(model)
+    seen = previewing.preview(graph, as_toml(description_of(graph)), files)
+    if out:
+        previewing.save_picture(seen, out, files)
+    show({"output": seen.output, "seconds": seen.seconds}, lambda: [*seen.lines, duration(seen.seconds)])
+
+
 def remove(name: str) -> None:
     from app.models.registry import remove_model
 
@@ -66,5 +106,7 @@ def register(program: typer.Typer) -> None:
     group = typer.Typer(callback=_list_by_default, invoke_without_command=True, help=_("The registered models."))
     group.command("list", help=_("List the models."))(list_models)
     group.command(help=_("Register a model, fetching or converting it if need be."))(add)
+    group.command(help=_("Show or start a vision model's description."))(describe)
+    group.command(help=_("Try a vision model on one file."))(preview)
     group.command(help=_("Forget a model."))(remove)
     program.add_typer(group, name="models")

@@ -89,7 +89,7 @@ class Classified(Output, frozen=True, kw_only=True):
 
 
 class ClassScores(Classified, frozen=True, kw_only=True, tag="classes"):
-    ANSWERS: ClassVar[tuple[str, ...]] = ("label",)
+    ANSWERS: ClassVar[tuple[str, ...]] = ("label", "behaviour")
 
 
 class Detections(Classified, frozen=True, kw_only=True):
