@@ -15,7 +15,6 @@ from engines.checklists.diversity import Diversity
 from engines.checklists.showing import Case, Shown
 from engines.datasets.items import Item
 from engines.i18n import N_, _
-from engines.models.sources import DESCRIBED
 
 State = Judgement | Literal["open"]
 STATE_NAMES: dict[State, str] = {
@@ -100,7 +99,7 @@ def _cases(workspace: Workspace, standing: Standing, items: list[Item]) -> list[
         if "turns" not in row.answer.tallies and kind_of(item, test.method).follow_up:
             turns += len(response_by_id(workspace, row.response_id).earlier)
         if row.answer.status != "failed":
-            cases[row.item].append(Case(item, row.answer, test.method, turns, test.model.source.kind != DESCRIBED))
+            cases[row.item].append(Case(item, row.answer, test.method, turns))
     return list(cases.values())
 
 

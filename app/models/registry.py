@@ -8,12 +8,13 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from app.models import serving
 from app.preferences import data_folder
 from app.work.worker import Worker
 from engines.errors import InputError
 from engines.files import read_structured, write_atomically
 from engines.i18n import _
-from engines.models import acquiring, endpoints, sources
+from engines.models import acquiring, sources
 from engines.models.interface import ModelSource
 from models_local import REFERENCE_MODELS
 
@@ -50,26 +51,8 @@ def remove_model(name: str) -> None:
     _update(name, None)
 
 
-def _only_served_name(source: ModelSource) -> str:
-    from engines.models.served.openai_style import served_names
-
-    names = served_names(source)
-    if len(names) != 1:
-        listed = ", ".join(names[:20])
-        raise InputError(
-            _("{url} serves these models: {names}. Name the one to test.", url=source.location, names=listed)
-        )
-    return names[0]
-
-
-def served_source(
-    worker: Worker, url: str, served_name: str = "", version: str = "", key_variable: str = ""
-) -> ModelSource:
-    """A server that has just one model need not be told its name."""
-    location = endpoints.base_url(url)
-    source = ModelSource(kind="chat", name="", location=location, declared_version=version, key_variable=key_variable)
-    served_name = served_name or worker.call(_only_served_name, source)
-    return replace(source, name=served_name, served_name=served_name)
+def served_source(worker: Worker, url: str, name: str = "", version: str = "", key_variable: str = "") -> ModelSource:
+    return serving.served_source(worker, serving.Connection(url, name, version, key_variable))
 
 
 def resolve_model(worker: Worker, model: str, name: str = "", version: str = "") -> ModelSource:
@@ -99,18 +82,6 @@ def register(source: ModelSource) -> ModelSource:
     return source
 
 
-def add_served_model(
-    worker: Worker, url: str, name: str, served_name: str, version: str, key: str = "", key_variable: str = ""
-) -> ModelSource:
-    """A key goes to the system keyring, and nowhere else."""
-    if key_variable and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", key_variable):
-        raise InputError(_("Give the name of the variable, such as CLIENT_KEY, and not the key itself."))
-    if key:
-        endpoints.store_key(endpoints.base_url(url), key)
-    source = served_source(worker, url, served_name, version, key_variable)
-    return register(replace(source, name=name or source.name))
-
-
 def _check_loads(source: ModelSource) -> None:
     sources.driver_of(source).open_model(source)
 
@@ -130,13 +101,25 @@ def _acquire(worker: Worker, model: str, target: Path, precision: str, options: 
 
 
 def add_local_model(
-    worker: Worker, model: str, name: str = "", folder: Path | None = None, precision: str = "fp32", provider: str = ""
+    worker: Worker,
+    model: str,
+    name: str = "",
+    folder: Path | None = None,
+    precision: str = "fp32",
+    provider: str = "",
+    *,
+    version: str = "",
+    key_variable: str = "",
 ) -> ModelSource:
     """Registers an ONNX model where it is. A hub name is fetched, and safetensors are converted, into `folder`."""
     path, options = Path(model), {"provider": provider} if provider not in ("", "cpu") else {}
-    is_on_hub = not path.exists() and _HUB_NAME.fullmatch(model) and not model.endswith(".onnx")
+    if key_variable and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", key_variable):
+        raise InputError(_("Give the name of the variable, such as CLIENT_KEY, and not the key itself."))
+    is_on_hub = not path.exists() and _HUB_NAME.fullmatch(model) and not model.endswith((".onnx", ".toml"))
     if not (is_on_hub or sources.needs_conversion(path)):
-        source = replace(sources.local_source(path), options=options)
+        source = replace(
+            sources.local_source(path), options=options, declared_version=version, key_variable=key_variable
+        )
         worker.call(_check_loads, source)
         return register(replace(source, name=name or source.name))
     name = name or (model if is_on_hub else path.absolute().name)
@@ -145,4 +128,4 @@ def add_local_model(
     if target.exists():
         raise InputError(_("{path} exists already. Add that folder, or choose another name.", path=target))
     _acquire(worker, model, target.absolute(), precision, options)
-    return register(replace(sources.local_source(target), name=name, options=options))
+    return register(replace(sources.local_source(target), name=name, options=options, declared_version=version))

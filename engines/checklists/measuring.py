@@ -35,8 +35,8 @@ def bounds_of(region: Region) -> Box:
         return region.box or masks.bounds(region.mask)  # type: ignore[arg-type]
     labelled = [point[:2] for point in np.reshape(region.keypoints, (-1, 3)) if point[2]]
     points = np.reshape(region.corners or labelled or (0, 0), (-1, 2))
-    left, top, width, height = (*points.min(0).tolist(), *np.ptp(points, 0).tolist())
-    return left, top, width, height
+    low, extent = points.min(0), np.ptp(points, 0)
+    return float(low[0]), float(low[1]), float(extent[0]), float(extent[1])
 
 
 def area_of(region: Region) -> float:

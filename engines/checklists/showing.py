@@ -44,7 +44,6 @@ class Case:
     answer: Answer
     method: Method
     turns: int
-    has_read_text: bool
 
     @property
     def is_success(self) -> bool | None:
@@ -108,13 +107,6 @@ def _at_once(regions: Sequence[Region]) -> bool:
     return any(count > 1 for count in Counter(each.frame for each in regions).values())
 
 
-def _several_classes(case: Case) -> bool | None:
-    if "confusion" not in case.answer.tallies:
-        return _among_objects(lambda regions: len({each.label for each in regions}) > 1)(case)
-    cells = case.answer.tallies["confusion"]
-    return sum(true == found for true, found, _count in cells) > 1 if len({cell[0] for cell in cells}) > 1 else None
-
-
 def _reappearing(case: Case) -> bool | None:
     """The last match before a true track's gap and the first after it must have one number."""
     frames: defaultdict[int, set[int]] = defaultdict(set)
@@ -142,25 +134,20 @@ def _reappearing(case: Case) -> bool | None:
 
 
 CHECKS: dict[str, tuple[str, Check]] = {
-    "answered": (N_("Items"), _where(lambda case: True)),
-    "prompted": (N_("Items with a text instruction"), _where(lambda case: case.has_read_text and case.item.input)),
+    "answers": (N_("Items"), _where(lambda case: True)),
     "video": (N_("Videos"), _where(lambda case: case.videos or any(each.frame for each in case.regions))),
     "long_video": (
         N_("Videos of 60 s or more"),
         _where(lambda case: any(round(each.seconds, 2) >= LONG_VIDEO_SECONDS for each in case.videos)),
     ),
     "frame_rate": (N_("Videos of 25 frames a second or more"), _where(lambda case: _frame_rate(case) >= FRAME_RATE)),
-    "timed": (N_("Videos with timed events"), _where(lambda case: "hits" in case.answer.tallies)),
-    "several_turns": (N_("Exchanges of two or more turns"), _where(lambda case: case.turns > 1)),
-    "located": (N_("Items with a marked region"), _among_objects(bool)),
+    "two_rounds": (N_("Exchanges of two or more turns"), _where(lambda case: case.turns > 1)),
     "small_objects": (
         N_("Items with an object under 32 × 32 pixels"),
         _among_objects(lambda regions: any(0 < area_of(each) < SMALL_AREA for each in regions)),
     ),
     "several_objects": (N_("Items with several objects at once"), _among_objects(_at_once)),
-    "several_tracks": (N_("Videos with several targets at once"), _among_objects(_at_once)),
-    "several_classes": (N_("Items with several classes"), _several_classes),
-    "reappearing": (N_("Videos in which a target returns"), _reappearing),
+    "reappearance": (N_("Videos in which a target returns"), _reappearing),
 }
 
 

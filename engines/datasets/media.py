@@ -37,9 +37,13 @@ def find_media_file(folder: Path, name: str, where: str) -> Path:
     return path.absolute()
 
 
+def _too_many_pixels() -> str:
+    return _("over the limit of {limit} million pixels", limit=MAX_PIXELS // 1_000_000)
+
+
 def check_pixel_count(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
-        raise ValueError(_("over the limit of {limit} million pixels", limit=MAX_PIXELS // 1_000_000))
+        raise ValueError(_too_many_pixels())
 
 
 def _in_rgb(image: "Image") -> "Image":
@@ -82,22 +86,16 @@ def open_image(path: str, name: str) -> "Image":
             return _in_rgb(image)
     except UnidentifiedImageError:
         cause = _("it is in no known format")
-    except (
-        OSError,
-        ValueError,
-        SyntaxError,
-        EOFError,
-        RuntimeError,
-        ImageCms.PyCMSError,
-        Image.DecompressionBombError,
-    ) as error:
+    except Image.DecompressionBombError:
+        cause = _too_many_pixels()
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, ImageCms.PyCMSError) as error:
         cause = str(error)
     raise InputError(_("{path}: the image cannot be read ({cause}).", path=name, cause=cause))
 
 
 @cache
 def _learn_heif() -> None:
-    import pi_heif  # type: ignore[import-untyped]
+    import pi_heif
 
     pi_heif.register_heif_opener()
 

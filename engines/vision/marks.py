@@ -1,12 +1,16 @@
 """What is drawn over a picture, apart from how it is drawn."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, Literal
 
+import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
+from engines.vision import masks
+from engines.vision.names import BACKGROUND, name_key
 from engines.vision.shapes import Region, Rle, as_shape
 
 Point = tuple[float, float]
@@ -30,7 +34,7 @@ _COLOURS = (
 
 
 class Mark(Struct, frozen=True, kw_only=True):
-    side: Literal["true", "found"]
+    side: Literal["true", "found", "difference"]
     caption: str
     outcome: str = ""  # tp, fp, fn or ignored, where objects are paired
     error: str = ""
@@ -41,6 +45,11 @@ class Mark(Struct, frozen=True, kw_only=True):
     bones: tuple[tuple[Point, Point], ...] = ()
     dots: tuple[Point, ...] = ()
     mask: Rle | None = None
+    contours: tuple[tuple[Point, ...], ...] = ()
+
+    @property
+    def is_tracked(self) -> bool:
+        return self.group.startswith("#")
 
 
 def _outline(region: Region) -> tuple[Point, ...]:
@@ -74,7 +83,7 @@ def mark_of(region: Region, side: Literal["true", "found"], outcome: str = "", e
     )
 
 
-def regions_in(value: Any) -> Iterable[Region]:
+def regions_in(value: Any) -> Sequence[Region]:
     """Of a reference or an answer of any kind."""
     return as_shape(value.get("objects", ()), list[Region]) if isinstance(value, dict) else ()
 
@@ -87,3 +96,40 @@ def colour_of(group: str) -> str:
     """The same in every picture. Tracks are numbered in turn, so they take the colours in turn."""
     is_track = group.startswith("#") and group[1:].isdecimal()
     return _COLOURS[(int(group[1:]) if is_track else zlib.crc32(group.encode())) % len(_COLOURS)]
+
+
+def traced(mark: Mark) -> Mark:
+    """With its mask as contours, which can be drawn at any zoom. They pass through the centres of its edge pixels."""
+    if not mark.mask:
+        return mark
+    import cv2
+
+    pixels = np.ascontiguousarray(masks.decode(mark.mask)).view(np.uint8)
+    found = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return replace(mark, contours=tuple(tuple(map(tuple, (each.reshape(-1, 2) + 0.5).tolist())) for each in found))
+
+
+def wrong_pixels(true: Sequence[Region], found: Sequence[Region]) -> list[Mark]:
+    """Where two semantic masks differ, outside what is ignored. A pixel that neither names is background."""
+    if not (some := next((each.mask for each in true if each.mask), None)):
+        return []
+    numbers, maps = {BACKGROUND: 0}, np.zeros((2, *some.size), np.int16)
+    for layer, regions in zip(maps, (true, found), strict=True):
+        for each in regions:
+            if each.mask and each.mask.size == some.size:
+                layer[masks.decode(each.mask)] = (
+                    -1 if each.crowd else numbers.setdefault(name_key(each.label), len(numbers))
+                )
+    wrong = (maps[0] != maps[1]) & (maps[0] >= 0)
+    return (
+        [Mark(side="difference", caption="", outcome="fp", error="class", mask=masks.encode(wrong))]
+        if wrong.any()
+        else []
+    )
+
+
+def extent_of(marks: Sequence[Mark]) -> tuple[int, int] | None:
+    """A size that holds them all, for labels that state none."""
+    points = [point for mark in marks for point in (*mark.outline, *mark.dots)]
+    points += [mark.mask.size[::-1] for mark in marks if mark.mask]
+    return (max(int(max(x for x, _y in points)), 1), max(int(max(y for _x, y in points)), 1)) if points else None

@@ -3,12 +3,13 @@
 from app.models.registry import registered_models, remove_model
 from engines.i18n import _
 from engines.models.interface import ModelSource
-from engines.models.sources import kind_name
+from engines.models.sources import DESCRIBED, kind_name
 from models_local import REFERENCE_MODELS
 from views.desk import Desk, Page
 from views.kit.tables import Column, Table
 from views.kit.widgets import button, card, row
-from views.models.dialogs import local_model_dialog, served_model_dialog
+from views.models.connecting import served_model_dialog
+from views.models.dialogs import local_model_dialog
 
 
 def _place(model: ModelSource) -> str:
@@ -29,11 +30,12 @@ class ModelsPage(Page):
         self.table.chosen.connect(self._update_buttons)
         self.table.activated.connect(self._test)
         self._test_button = button(_("Test this model"), self._test)
+        self.preview_button = button(_("Describe and preview…"), self._preview)
         self._remove_button = button(_("Remove from the list"), self._remove)
         self.lay_out(
             _("Models"),
             _("Local models are identified by a hash of every file; served ones by address and declared version."),
-            card(self.table, row(self._test_button, self._remove_button, None), grow=self.table),
+            card(self.table, row(self._test_button, self.preview_button, self._remove_button, None), grow=self.table),
             button(_("Connect to an API…"), lambda: served_model_dialog(self, desk, self._added).open()),
             button(_("Add a local model…"), lambda: local_model_dialog(self, desk, self._added).open(), "primary"),
         )
@@ -54,6 +56,13 @@ class ModelsPage(Page):
 
     def _test(self) -> None:
         self.desk.go_to.emit("run", self.table.current())
+
+    def _preview(self) -> None:
+        """With no vision model chosen, it is for one that cannot be added until it is described."""
+        from views.models.preview import PreviewDialog
+
+        model = self.table.current()
+        PreviewDialog(self, self.desk, model.location if model and model.kind == DESCRIBED else "", self._added).open()
 
     def _remove(self) -> None:
         def removed(_nothing: None) -> None:

@@ -14,6 +14,8 @@ from views.desk import Desk, Page
 from views.kit.fields import FormDialog, file_to_save, line, required
 from views.kit.tables import Table
 from views.kit.widgets import button, card, column
+from views.results.checklist import ChecklistView
+from views.results.error_analysis import ErrorAnalysis
 from views.results.item_browser import ItemBrowser
 from views.results.summary import SummaryView
 from views.results.tests_table import standing_columns
@@ -27,6 +29,9 @@ class ResultsPage(Page):
         self.summary, self.browser, self.tabs = SummaryView(), ItemBrowser(desk), QTabWidget()
         self.tabs.addTab(self.summary, _("Summary"))
         self.tabs.addTab(self.browser, _("Item by item"))
+        self.errors, self.checklist = ErrorAnalysis(desk), ChecklistView(desk)
+        self.tabs.addTab(self.errors, _("Error analysis"))
+        self.tabs.addTab(self.checklist, _("Checklist"))
         self.tests.chosen.connect(self._show_test)
         self.tabs.currentChanged.connect(self._show_test)
         self.resume_button = button(_("Resume"), self._resume)
@@ -66,10 +71,11 @@ class ResultsPage(Page):
         if not standing:
             return
         self._wanted = standing.test.id
-        if self.tabs.currentWidget() is self.summary:
-            self.summary.show_standing(standing)
-        else:
-            self.browser.show_test(standing.test)
+        shown = self.tabs.currentWidget()
+        if isinstance(shown, SummaryView | ChecklistView):
+            shown.show_standing(standing)
+        elif isinstance(shown, ItemBrowser | ErrorAnalysis):
+            shown.show_test(standing.test)
 
     def _resume(self) -> None:
         if standing := self.tests.current():

@@ -1,17 +1,18 @@
 """One item in one run: what was sent, what came back, and how it was read."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImageReader, QPixmap
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
-from app.testing.browsing import ItemDetail, answer_text, verdict_text
+from app.testing.browsing import ItemDetail, verdict_text
+from app.testing.viewing import is_drawn, is_visual, short_answer
 from engines.evaluation.marking import Answer
 from engines.evaluation.wording import duration
 from engines.i18n import N_, _
 from engines.models.interface import Response
-from views.kit.widgets import Notice, TextView, column, label, row
+from views.kit.jobs import Jobs
+from views.kit.widgets import Notice, TextView, button, column, holder, label, row
+from views.viewer.viewer import Viewer
 
-PICTURE_SIZE = 150
 _ROLES = {"system": N_("System"), "user": N_("User"), "assistant": N_("Model")}
 
 
@@ -34,39 +35,73 @@ def _measures(response: Response) -> str:
 
 
 class ItemDetailView(QWidget):
-    def __init__(self) -> None:
+    """Shapes are drawn, with their JSON a click away. Any other picture stands beside the texts."""
+
+    def __init__(self, jobs: Jobs) -> None:
         super().__init__()
-        self.verdict, self.picture, self._measures = Notice(), QLabel(), label(role="muted")
+        self._jobs = jobs
+        self._detail: ItemDetail | None = None
+        self.verdict, self.viewer, self._measures = Notice(), Viewer(jobs), label(role="muted")
         self.sent, self.reply, self.reference = TextView(_("Input")), TextView(_("Reply")), TextView(_("Reference"))
         self.reference.setMaximumHeight(60)
-        layout = column(
-            self.verdict,
-            label(_("Input"), "muted"),
-            row(self.picture, self.sent, grow=self.sent),
-            row(label(_("Reply"), "muted"), None, self._measures),
-            self.reply,
-            label(_("Reference"), "muted"),
-            self.reference,
-            spacing=4,
+        self._texts = holder(
+            column(
+                label(_("Input"), "muted"),
+                self.sent,
+                row(label(_("Reply"), "muted"), None, self._measures),
+                self.reply,
+                label(_("Reference"), "muted"),
+                self.reference,
+                spacing=4,
+            )
         )
-        self.setLayout(layout)
+        self.text_button, self.enlarge_button = button(_("As text"), self._arrange), button(_("Enlarge"), self._enlarge)
+        self.text_button.setCheckable(True)
+        body = row(self.viewer, self._texts, grow=self.viewer)
+        body.setStretch(1, 1)
+        self.setLayout(
+            column(
+                row(self.verdict, self.text_button, self.enlarge_button, grow=self.verdict), body, grow=body, spacing=4
+            )
+        )
+        self._arrange()
+
+    def _arrange(self) -> None:
+        detail = self._detail
+        has_shapes = bool(detail and is_drawn(detail.item))
+        has_picture = bool(detail and is_visual(detail.item, detail.response))
+        as_text = has_shapes and self.text_button.isChecked()
+        self.text_button.setVisible(has_shapes)
+        self.enlarge_button.setVisible(has_picture)
+        self.viewer.setVisible(has_picture and not as_text)
+        self._texts.setVisible(as_text or not has_shapes)
+        if detail and (as_text or not has_shapes):
+            turns = [f"[{_(_ROLES[message.role])}]\n{message.text}" for message in detail.messages]
+            text = "\n\n".join(turns) if len(turns) > 1 else detail.messages[0].text
+            self.sent.show_text(text or "\n".join(file.name for file in detail.item.media))
+            self.reply.show_text(_reply_text(detail.response))
+            self.reference.show_text(detail.reference)
+            self._measures.setText(_measures(detail.response))
 
     def show_detail(self, detail: ItemDetail) -> None:
-        read = answer_text(detail.answer)
-        self.verdict.tell(
-            " · ".join(filter(None, (verdict_text(detail.answer), " ".join(read[:120].split())))),
-            verdict_role(detail.answer),
-        )
-        turns = [f"[{_(_ROLES[message.role])}]\n{message.text}" for message in detail.messages]
-        text = "\n\n".join(turns) if len(turns) > 1 else detail.messages[0].text
-        self.sent.show_text(text or "\n".join(file.name for file in detail.item.media))
-        self.reply.show_text("\n\n".join(map(_reply_text, (*detail.response.earlier, detail.response))))
-        self.reference.show_text(detail.reference)
-        self._measures.setText(_measures(detail.response))
-        image = next((file for file in detail.item.media if file.kind == "image" and not file.is_reference), None)
-        self.picture.setVisible(bool(image))
-        if image:
-            reader = QImageReader(image.path)
-            reader.setAutoTransform(True)
-            reader.setScaledSize(reader.size().scaled(PICTURE_SIZE, PICTURE_SIZE, Qt.AspectRatioMode.KeepAspectRatio))
-            self.picture.setPixmap(QPixmap.fromImage(reader.read()))
+        self._detail = detail
+        read = " ".join(short_answer(detail.answer)[:120].split())
+        self.verdict.tell(" · ".join(filter(None, (verdict_text(detail.answer), read))), verdict_role(detail.answer))
+        self._arrange()
+        if is_visual(detail.item, detail.response):
+            self.viewer.show_detail(detail)
+
+    def _enlarge(self) -> None:
+        assert self._detail
+        dialog, viewer = QDialog(self), Viewer(self._jobs)
+        layout = column(viewer)
+        layout.setContentsMargins(12, 12, 12, 12)
+        dialog.setLayout(layout)
+        dialog.setWindowTitle(self._detail.item.id)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.resize(self.window().size() * 0.94)
+        viewer.layer.choose(self.viewer.layer.value())
+        viewer.colouring.choose(self.viewer.colouring.value())
+        viewer.least_score.setValue(self.viewer.least_score.value())
+        viewer.show_detail(self._detail)
+        dialog.open()

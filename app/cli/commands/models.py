@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.cli.session import columns, secret, show, tell
+from app.cli.session import NEGATIVE_FINDING, columns, secret, show, tell
 from engines.errors import InputError
 from engines.i18n import _
 
@@ -33,21 +33,29 @@ def add(
     model_name: Annotated[str, typer.Option(help=_("The model's name on its server."))] = "",
     model_version: Annotated[str, typer.Option(help=_("The version that the client declares."))] = "",
     key_variable: Annotated[str, typer.Option(help=_("The environment variable that holds the server's key."))] = "",
+    option: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help=_("An option of the server."))] = None,
     store_key: Annotated[
         bool, typer.Option("--store-key", help=_("Ask for the key and keep it in the keyring."))
     ] = False,
 ) -> None:
-    from app.models.registry import add_local_model, add_served_model
+    from msgspec.structs import replace
+
+    from app.models import registry
+    from app.models.serving import Connection, served_source
     from app.work.worker import Worker
     from engines.models.endpoints import KEY_VARIABLE
 
     with Worker() as worker:
         if "://" in model:
             key = secret(KEY_VARIABLE, _("API key")) if store_key else ""
-            source = add_served_model(worker, model, name, model_name, model_version, key, key_variable)
+            options = {each.partition("=")[0].strip(): each.partition("=")[2] for each in option or ()}
+            source = served_source(worker, Connection(model, model_name, model_version, key_variable, options), key)
+            source = registry.register(replace(source, name=name or source.name))
         else:
             tell(_("Preparing the model. Fetching and converting can take minutes…"))
-            source = add_local_model(worker, model, name, folder, precision, provider)
+            source = registry.add_local_model(
+                worker, model, name, folder, precision, provider, version=model_version, key_variable=key_variable
+            )
     show(source, lambda: [_("Registered “{name}”: {path}", name=source.name, path=source.location)])
 
 
@@ -90,6 +98,23 @@ def preview(
     show({"output": seen.output, "seconds": seen.seconds}, lambda: [*seen.lines, duration(seen.seconds)])
 
 
+def check(
+    model: Annotated[str, typer.Argument(metavar="NAME_OR_URL")],
+    model_name: Annotated[str, typer.Option(help=_("The model's name on its server."))] = "",
+) -> None:
+    from app.models.registry import resolve_model
+    from app.models.serving import Connection, check_connection
+    from app.work.worker import Worker
+    from engines.findings import all_passed, finding_lines
+
+    with Worker() as worker:
+        source = Connection(model, model_name).source() if "://" in model else resolve_model(worker, model, model_name)
+        findings = check_connection(worker, source)
+    show({"ok": all_passed(findings), "findings": findings}, lambda: finding_lines(findings))
+    if not all_passed(findings):
+        raise typer.Exit(NEGATIVE_FINDING)
+
+
 def remove(name: str) -> None:
     from app.models.registry import remove_model
 
@@ -108,5 +133,6 @@ def register(program: typer.Typer) -> None:
     group.command(help=_("Register a model, fetching or converting it if need be."))(add)
     group.command(help=_("Show or start a vision model's description."))(describe)
     group.command(help=_("Try a vision model on one file."))(preview)
+    group.command(help=_("Try a server, and say what is wrong with it."))(check)
     group.command(help=_("Forget a model."))(remove)
     program.add_typer(group, name="models")

@@ -146,6 +146,7 @@ AnyOutput = ClassScores | Detr | Yolo | Listed | Segments | Heatmaps | AnomalyMa
 
 
 class Description(_Part, frozen=True, kw_only=True):
+    server: str = ""  # a KServe v2 model's URL. The description file is then the whole model.
     input: ImageInput | ClipInput
     output: AnyOutput
 

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -21,9 +20,8 @@ from engines.models.described.description import ClipInput, Description, with_cl
 from engines.models.described.finding import description_of
 from engines.models.described.graph import Graph
 from engines.models.described.preprocessing import Array, Placement, clip_frames, fitted, to_numbers
-from engines.models.described.tensors import Mismatch, NotFinite, shaped, softmax
+from engines.models.described.tensors import ItemFault, Mismatch, shaped, softmax
 from engines.models.interface import Finished, ModelSource, Request, Response, Traits, faulted
-from engines.models.onnx_session import runtime_of
 from engines.models.sources import folder_of, onnx_file_of
 from engines.settings import Settings
 from engines.vision.shapes import Anomaly, Identity, Region, Scene
@@ -40,10 +38,6 @@ _OBJECT_READERS: dict[type, Callable[[Sequence[Array], Any, Placement], list[Reg
 Opened = Image.Image | Media  # A video is opened as it is read.
 
 
-class _Unreadable(Exception):
-    """A fault of one item's file, and not of the model."""
-
-
 def _ranking(outputs: Sequence[Array], names: Sequence[str]) -> list[dict[str, object]]:
     scores = shaped([outputs[0].ravel()], 0, len(names)).astype(np.float64)
     probabilities = scores if scores.min() >= 0 and abs(scores.sum() - 1) < 1e-3 else softmax(scores)
@@ -57,7 +51,7 @@ def _open(request: Request) -> list[Opened]:
             open_image(file.path, file.name) if file.kind == "image" else file for file in request.messages[-1].media
         ]
     except InputError as error:
-        raise _Unreadable(error) from None
+        raise ItemFault(error) from None
 
 
 def _frames(file: Media, choose: Callable[[int], Sequence[int]]) -> Iterator[tuple[Image.Image, float]]:
@@ -69,34 +63,39 @@ def _frames(file: Media, choose: Callable[[int], Sequence[int]]) -> Iterator[tup
         for frame in read_frames(file.path, file.name, choose(facts.frames)):
             yield frame, facts.frame_rate
     except InputError as error:
-        raise _Unreadable(error) from None
+        raise ItemFault(error) from None
 
 
 class DescribedModel:
-    def __init__(self, graph: Path, description: Description, provider: str = "") -> None:
-        self.description = with_class_names(description, folder_of(str(graph)))
-        self._graph = Graph(graph, self.description, provider)
-        self.runtime = runtime_of(self._graph.session)
+    def __init__(self, source: ModelSource, description: Description) -> None:
+        self.description = with_class_names(description, folder_of(source.location))
+        self._graph = Graph(source, self.description)
+        self.runtime = self._graph.runtime
 
     def respond(self, requests: Sequence[Request], settings: Settings) -> Iterator[Finished]:
+        if self.description.server:
+            self._graph.session.settings = settings
         with ThreadPoolExecutor(1) as reader:  # The next picture is decoded meanwhile.
             ahead: list[Future[list[Opened]]] = [reader.submit(_open, request) for request in requests[:1]]
             for position in range(len(requests)):
                 ahead += [reader.submit(_open, request) for request in requests[position + 1 : position + 2]]
-                try:
-                    response = yield from self._timed(ahead.pop(0).result())
-                except _Unreadable as error:
-                    response = faulted(str(error))
-                except NotFinite:
-                    response = faulted(_("The model's output is not finite."))
-                except Mismatch as error:
-                    message = _(
-                        "{path}: the model does not fit its description: {cause}.", path=self._graph.path, cause=error
-                    )
-                    raise InputError(message) from None
-                yield [(position, response)]
+                for response in self._steps(ahead.pop(0).result):
+                    yield [(position, response)] if response else []
 
-    def _timed(self, media: list[Opened]) -> Generator[Finished, None, Response]:
+    def respond_to(self, media: list[Opened]) -> Response:
+        """To pictures that are open already."""
+        return next(filter(None, self._steps(lambda: media)))
+
+    def _steps(self, media: Callable[[], list[Opened]]) -> Iterator[Response | None]:
+        try:
+            yield from self._timed(media())
+        except ItemFault as error:
+            yield faulted(str(error))
+        except Mismatch as error:
+            message = _("{path}: the model does not fit its description: {cause}.", path=self._graph.path, cause=error)
+            raise InputError(message) from None
+
+    def _timed(self, media: list[Opened]) -> Iterator[Response | None]:
         """GB/T 45288.4 7.1 a: pre- and post-processing belong to the item under test. A pause does not."""
         steps, seconds = self._answer(media), 0.0
         while True:
@@ -104,8 +103,9 @@ class DescribedModel:
             answer = next(steps)
             seconds += time.perf_counter() - started
             if answer is not None:
-                return Response(msgspec.json.encode(answer).decode(), seconds=seconds, alone=True)
-            yield []
+                yield Response(msgspec.json.encode(answer).decode(), seconds=seconds, alone=True)
+                return
+            yield None
 
     def _answer(self, media: list[Opened]) -> Iterator[object]:
         """Yields None after each frame of a video, and then the answer."""
@@ -136,7 +136,7 @@ class DescribedModel:
         try:
             picture, place = fitted(image, self.description.input)
         except ValueError as error:
-            raise _Unreadable(_("The picture cannot be resized ({cause}).", cause=error)) from None
+            raise ItemFault(_("The picture cannot be resized ({cause}).", cause=error)) from None
         return to_numbers(picture, self.description.input), place
 
     def _clip(self, file: Media) -> Generator[None, None, tuple[Array, Placement]]:
@@ -170,17 +170,12 @@ class DescribedModel:
         yield replace(whole, objects=tuple(objects))
 
 
-def traits_of(description: Description) -> Traits:
+def traits(source: ModelSource) -> Traits:
+    description = with_class_names(description_of(onnx_file_of(source.location)), folder_of(source.location))
     takes_frames = not isinstance(description.output, styles.ClassScores | styles.Embedding)
     inputs = ("image", "video") if takes_frames else (description.input.MEDIUM,)
     return Traits(inputs=inputs, answers=description.output.answers, classes=description.output.names)
 
 
-def traits(source: ModelSource) -> Traits:
-    graph = onnx_file_of(source.location)
-    return traits_of(with_class_names(description_of(graph), folder_of(str(graph))))
-
-
 def open_model(source: ModelSource) -> DescribedModel:
-    graph = onnx_file_of(source.location)
-    return DescribedModel(graph, description_of(graph), source.options.get("provider", ""))
+    return DescribedModel(source, description_of(onnx_file_of(source.location)))

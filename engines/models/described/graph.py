@@ -1,7 +1,6 @@
 """An ONNX graph, fed and read as its description says."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,14 +9,27 @@ from engines.errors import InputError
 from engines.i18n import _
 from engines.models.described.description import ClipInput, Description
 from engines.models.described.preprocessing import Array
-from engines.models.onnx_session import ELEMENT_TYPES, open_session
+from engines.models.described.tensors import ItemFault
+from engines.models.interface import ModelSource
+from engines.models.onnx_session import ELEMENT_TYPES, open_session, runtime_of
+from engines.models.sources import onnx_file_of
 
 _PADDING_MASK = "pixel_mask"  # transformers' input for batches of unequal sizes
 
 
 class Graph:
-    def __init__(self, path: Path, description: Description, provider: str) -> None:
-        self.path, self.session, self._description = path, open_session(path, provider), description
+    def __init__(self, source: ModelSource, description: Description) -> None:
+        self.path, self._description = onnx_file_of(source.location), description
+        self._item_faults: tuple[type[Exception], ...] = ()
+        self.session: Any
+        if description.server:
+            from engines.models.served.kserve import RemoteFault, RemoteSession
+
+            self.session, self.runtime = RemoteSession(description.server, source), {"server": description.server}
+            self._item_faults = (RemoteFault,)
+        else:
+            self.session = open_session(self.path, source.options.get("provider", ""))
+            self.runtime = runtime_of(self.session)
         self.inputs = [each for each in self.session.get_inputs() if each.name != _PADDING_MASK]
         self._mask = next((each for each in self.session.get_inputs() if each.name == _PADDING_MASK), None)
         self._layout = description.input.layout or self._evident_layout()
@@ -51,6 +63,10 @@ class Graph:
             feed[_PADDING_MASK] = np.ones(shape, ELEMENT_TYPES.get(self._mask.type))
         try:
             outputs: list[Any] = self.session.run(list(self._description.output.tensors) or None, feed)
+        except self._item_faults as error:
+            raise ItemFault(error) from None
+        except InputError:
+            raise
         except Exception as error:  # ONNX Runtime's errors share no narrower class.
             cause = " ".join(str(error).split())[:400]
             raise InputError(_("{path}: the model refuses its input ({cause}).", path=self.path, cause=cause)) from None

@@ -41,13 +41,14 @@ class Placement:
         cells = np.divide(values.shape[::-1], self.input)
         steps = cells * self.scale
         starts = (np.add((left, top), 0.5) * self.scale + self.offset) * cells - 0.5  # centres of pixels
-        return cv2.warpAffine(
+        resampled: Array = cv2.warpAffine(
             np.ascontiguousarray(values, np.float32),
             np.column_stack([np.diag(steps), starts]),
             (right - left, bottom - top),
             flags=(cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST) | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
         )
+        return resampled
 
 
 def sides(size: int | tuple[int, int] | None) -> tuple[int, int]:

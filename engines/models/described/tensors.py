@@ -12,8 +12,8 @@ class Mismatch(Exception):
     """The description does not fit the graph, so no item can be answered."""
 
 
-class NotFinite(Exception):
-    """The model gave NaN or infinity for this item."""
+class ItemFault(Exception):
+    """This item cannot be answered, though others may be."""
 
 
 def shaped(outputs: Sequence[Array], position: int, *sizes: int | None) -> Array:
@@ -34,7 +34,7 @@ def shaped(outputs: Sequence[Array], position: int, *sizes: int | None) -> Array
     if tensor.dtype.kind not in "biuf":
         raise Mismatch(_("output {number} holds no numbers", number=position + 1))
     if not np.isfinite(tensor).all():
-        raise NotFinite
+        raise ItemFault(_("The model's output is not finite."))
     return tensor.astype(np.float32) if tensor.dtype == np.float16 else tensor
 
 

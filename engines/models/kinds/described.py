@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from engines.files import read_structured
 from engines.i18n import N_
 from engines.models.sources import folder_of, onnx_file_of
 
@@ -8,6 +9,8 @@ ORDER, CONVERTER = 90, "engines.models.described.converting"
 
 
 def recognises(path: Path) -> bool:
+    if path.suffix == ".toml":
+        return "server" in read_structured(path, dict[str, object])
     if (folder_of(str(path)) / "preprocessor_config.json").is_file():
         return True
     if not (any(path.glob("*.onnx")) or any(path.glob("onnx/*.onnx")) or path.suffix.lower() == ".onnx"):
