@@ -61,7 +61,10 @@ class Line:
         file = f"{last.value.file_name} (SHA-256 {last.value.file_sha256[:16]})" if last.value.file_sha256 else ""
         said = "; ".join(filter(None, (last.value.note, file)))
         judged = _(
-            "{operator}, {date}: {note}", operator=last.operator, date=f"{last.time:%Y-%m-%d %H:%M} UTC", note=said
+            "{operator}, {date}: {note}",
+            operator=last.operator,
+            date=last.time.strftime("%Y-%m-%d %H:%M UTC"),
+            note=said,
         )
         return "\n".join(filter(None, (judged, self.basis)))
 

@@ -59,7 +59,7 @@ CASES = {
             {"image": "plain.png", "reference": {"anomalous": False}},
         ],
         passing({"style": "anomaly", "threshold": 0.5}, ("Gather", ["x", "red"], "y", {"axis": 1})),
-        ["accuracy", "miou"],
+        ["accuracy", "region_iou"],
     ),
     "6.1.7": (
         [
