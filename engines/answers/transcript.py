@@ -59,4 +59,4 @@ def prepare(method: Method, dataset: DataSet, items: Sequence[Item]) -> tuple[Me
     return free_text.prepare(method, dataset, items)
 
 
-KIND = dataclasses.replace(free_text.KIND, compare=compare, prepare=prepare)
+KIND = dataclasses.replace(free_text.KIND, compare=compare, prepare=prepare, wants="transcript")

@@ -1,5 +1,6 @@
 """Telling what a folder in transformers' and Optimum's layout holds, without loading it."""
 
+import glob
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,14 @@ from engines.files import read_structured
 from engines.models.sources import folder_of
 
 MERGED_DECODER, ENCODER = "decoder_model_merged.onnx", "encoder_model.onnx"
+_DESCRIBING = (
+    "*config.json",
+    "tokenizer.json",
+    "vocab.json",
+    "added_tokens.json",
+    "chat_template.*",
+    "*_Pooling/*.json",
+)
 
 
 def optional_config(path: Path) -> dict[str, Any]:
@@ -34,3 +43,23 @@ def hub_graphs(files: list[str], *names: str) -> list[str] | None:
     """Patterns for these graphs and their weights, if a repository has them all. Quantised variants are left."""
     place = next((place for place in ("", "onnx/") if all(place + name in files for name in names)), None)
     return None if place is None else [f"{place}{name}*" for name in names]
+
+
+def description_kinds(path: Path) -> dict[Path, str]:
+    """The kind of input that each description beside this graph, or in this folder, states."""
+    graphs = [*path.glob("*.onnx"), *path.glob("onnx/*.onnx")] if path.is_dir() else [path]
+    described = [graph for graph in sorted(graphs) if graph.suffix == ".onnx" and graph.with_suffix(".toml").is_file()]
+    inputs = {graph: optional_config(graph.with_suffix(".toml")).get("input") for graph in described}
+    return {graph: str(each.get("kind")) for graph, each in inputs.items() if isinstance(each, dict)}
+
+
+def files_of(path: Path) -> list[Path]:
+    """A folder's files; or one graph, with whatever beside it can decide its answers."""
+    from engines.models.onnx_session import external_data_files
+
+    if path.is_dir():
+        files = (file for file in path.rglob("*") if file.is_file())
+        return [file for file in files if not any(part.startswith(".") for part in file.relative_to(path).parts)]
+    folder = folder_of(str(path))
+    beside = [file for pattern in _DESCRIBING for file in folder.glob(pattern)]
+    return [path, *external_data_files(path), *path.parent.glob(glob.escape(path.stem) + ".toml"), *beside]

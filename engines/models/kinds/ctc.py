@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from engines.i18n import N_
+from engines.models.hub_layout import files_of as files_of
 from engines.models.hub_layout import has_head, stated_config
 
 KIND, TITLE, DRIVER = "ctc", N_("Local speech recogniser"), "engines.models.speech.ctc"

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from engines.i18n import N_
 from engines.models.hub_layout import MERGED_DECODER, has_head, hub_graphs, stated_config
+from engines.models.hub_layout import files_of as files_of
 
 # The model is one graph and not its folder, which often holds quantised variants too.
 KIND, TITLE, DRIVER = "optimum_language", N_("Local language model"), "engines.models.language.driver"

@@ -2,10 +2,11 @@ from pathlib import Path
 from typing import Any
 
 from engines.i18n import N_
-from engines.models.hub_layout import has_head, hub_graphs, stated_config
+from engines.models.hub_layout import description_kinds, has_head, hub_graphs, stated_config
+from engines.models.hub_layout import files_of as files_of
 
-KIND, TITLE, DRIVER = "text_embedding", N_("Local text encoder"), "engines.models.text_embedding.driver"
-ORDER, CONVERTER = 60, "engines.models.text_embedding.converting"
+KIND, TITLE, DRIVER = "text_embedding", N_("Local text encoder"), "engines.models.encoders.text"
+ORDER, CONVERTER = 60, "engines.models.encoders.converting"
 _FAMILIES = ("bert", "roberta", "xlm-roberta", "mpnet", "distilbert", "modernbert", "ernie", "electra", "albert")
 
 
@@ -15,7 +16,7 @@ def is_text_encoder(config: dict[str, Any]) -> bool:
 
 
 def recognises(path: Path) -> bool:
-    return is_text_encoder(stated_config(path))
+    return list(description_kinds(path).values()) == ["text"] or is_text_encoder(stated_config(path))
 
 
 def hub_files(files: list[str]) -> list[str] | None:

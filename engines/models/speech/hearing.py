@@ -6,7 +6,6 @@ from engines.datasets.audio import Samples, read_audio
 from engines.errors import InputError
 from engines.i18n import _
 from engines.models.interface import Request, Traits
-from engines.settings import Settings
 
 TRAITS = Traits(inputs=("audio", "video"), answers=("transcript",))
 _NAMES = {
@@ -28,7 +27,7 @@ def speech_of(request: Request, rate: int) -> Samples:
     return read_audio(files[0], rate)
 
 
-def language_of_speech(request: Request, settings: Settings) -> str:
-    """A code such as zh, or nothing where the model is to tell. The item's own language comes first."""
-    stated = (request.parameters.get("language") or str(settings.option("speech_language"))).strip().casefold()
+def language_of_speech(request: Request) -> str:
+    """A code such as zh, or nothing where the model is to tell."""
+    stated = request.parameters.get("language", "").strip().casefold()
     return next((code for code, names in _NAMES.items() if stated in names.split()), re.split("[-_]", stated)[0])

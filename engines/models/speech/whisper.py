@@ -69,7 +69,7 @@ class Whisper:
         hearing, clips = self._hearing, list[_Clip]()
         batch: list[tuple[Generation, State]] = []
         for position, request in enumerate(requests):
-            language = self._language_token(language_of_speech(request, settings))
+            language = self._language_token(language_of_speech(request))
             try:
                 samples = speech_of(request, hearing.sampling_rate)
             except InputError as error:

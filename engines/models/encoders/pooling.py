@@ -1,6 +1,7 @@
 """From a vector for each token to one for the text, as the model's publisher does it."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,7 @@ _FAMILIES = {
 }
 
 
-def read_pooling(folder: Path) -> str:
+def read_pooling(folder: Path) -> Any:
     """Never a guess: the wrong way would give plausible, worse vectors."""
     if "Dense" in str(_modules(folder)):
         raise InputError(_("{path}: layers after pooling must be in the graph, as sentence_embedding.", path=folder))
@@ -41,7 +42,7 @@ def read_pooling(folder: Path) -> str:
             file=POOLING_FILE,
         )
         raise InputError(message)
-    return str(modes[0])
+    return modes[0]
 
 
 def _modules(folder: Path) -> list[object]:
