@@ -40,7 +40,7 @@ def transformers(texts):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=600)
-    texts = (DATA / "wmt22/SOURCE").read_text("utf-8").splitlines()[: parser.parse_args().items]
+    texts = (DATA / "wmt22/en-zh/source.en").read_text("utf-8").splitlines()[: parser.parse_args().items]
     with Worker() as worker:
         our_seconds, ours = worker.call(hengjian, hub_model("Xenova/all-MiniLM-L6-v2"), texts)
     with Worker() as worker:
