@@ -12,7 +12,7 @@ from engines.datasets.audio import Samples, read_audio
 from engines.errors import InputError
 from engines.i18n import _
 from engines.models.described.description import ClassScores, class_file_of, with_class_names
-from engines.models.described.driver import ranking
+from engines.models.described.driver import _ranking as ranking
 from engines.models.described.preprocessing import Array
 from engines.models.described.tensors import ItemFault, Mismatch, shaped
 from engines.models.encoders.description import (
