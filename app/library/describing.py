@@ -98,7 +98,7 @@ def provenance_facts(entry: Entry) -> list[tuple[str, str]]:
 def reading_facts(entry: Entry) -> list[tuple[str, str]]:
     """How it was read. These name the lab's own folders, so a report leaves them out."""
     version = entry.version
-    columns = " · ".join(f"{role} ← {column}" for role, column in version.columns.items())
+    columns = " · ".join(f"{_(ROLE_TITLES.get(role, role))} ← {column}" for role, column in version.columns.items())
     facts = [
         (_("Task"), entry.task.label if entry.task else ""),
         (_("Read from"), version.read_from),

@@ -91,6 +91,10 @@ def _checked(order: Import) -> DataSet:
 
     task = find_task(order.task)
     dataset = load_dataset(order.path, task, order.settings, replace(order.layout, needs_media=True))
+    if "text" in task.inputs and not any(item.input for item in dataset.items):
+        raise InputError(
+            _("{path}: it holds references and no inputs, so no model could be tested on it.", path=order.path)
+        )
     if order.settings.classes != "model":  # Those are known only once there is a model.
         marking_method(task, dataset, order.settings)
     check_media(file for item in dataset.items for file in item.media if file.path)

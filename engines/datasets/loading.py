@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from engines.answers.kind import as_scored
 from engines.datasets import folders, plain_text
+from engines.datasets.delimited import likeliest_delimiter
+from engines.datasets.formats.vision_tables import with_shapes
 from engines.datasets.items import DataSet, as_text
 from engines.datasets.layout import Layout, with_settings
 from engines.datasets.starters.suites import suite_named
 from engines.datasets.table_items import dataset_of_table
-from engines.datasets.tables import TABLE_SUFFIXES, Table, delimited_table, likeliest_delimiter, read_table
+from engines.datasets.tables import TABLE_SUFFIXES, Table, delimited_table, read_table
 from engines.discovery import modules_of
 from engines.errors import InputError
 from engines.files import format_suffix, read_structured, read_text
@@ -35,7 +37,7 @@ class DataReader:
 
     def _of_table(self, table: Table) -> DataSet:
         self.table = table
-        return dataset_of_table(table, self._task, self._layout)
+        return with_shapes(dataset_of_table(table, self._task, self._layout), self._task, self._settings)
 
     def _text_file(self, path: Path) -> DataSet:
         if pair := folders.parallel_files(path):
@@ -43,7 +45,7 @@ class DataReader:
         text = read_text(path)
         if self._expected or not self._layout.has_header or likeliest_delimiter(text, self._expected)[0] > 1:
             return self._of_table(delimited_table(path, text, self._expected, self._layout))
-        return DataSet(str(path), tuple(plain_text.line_items(path, text)))
+        return DataSet(str(path), tuple(plain_text.line_items(path, text, holds_labels="label" in self._task.answers)))
 
     def _file(self, path: Path) -> DataSet:
         if format_suffix(path) in _UNREAD:

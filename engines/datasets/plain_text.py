@@ -42,12 +42,19 @@ def parallel_items(source: Path, reference: Path) -> list[Item]:
     return [Item(str(number), text, answer.strip()) for number, (text, answer) in pairs]
 
 
-def line_items(path: Path, text: str) -> list[Item]:
+def line_items(path: Path, text: str, *, holds_labels: bool) -> list[Item]:
     """Text and its label if most lines have a tab, or else references alone."""
     lines = split_lines(text.rstrip())
     filled = [line for line in lines if line.strip()]
     if sum("\t" in line.strip() for line in filled) * 2 > len(filled):
+        if all(re.fullmatch(r'"(?:[^"]|"")*"\t"[^"]*"', line) for line in filled):  # saved with every cell in quotes
+            lines = ["\t".join(cell[1:-1].replace('""', '"') for cell in line.split("\t")) for line in lines]
         return _tab_pair_items(path, lines)
+    # Labels recur. Lines that are all different, and all have a separator, hold their texts as well.
+    if holds_labels and len(set(filled)) * 10 > len(filled) * 9 > 9 and all(re.search("[,;]", line) for line in filled):
+        raise InputError(
+            _("{path}: this looks like a table with no header. Add one, such as input,reference.", path=path)
+        )
     return [Item(str(number), "", line.strip()) for number, line in enumerate(lines, 1)]
 
 

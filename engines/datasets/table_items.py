@@ -14,11 +14,10 @@ from engines.answers.kind import kind_named
 from engines.datasets import table_media
 from engines.datasets.columns import ITEM_ROLES, assign_roles, missing_column, option_columns, plain_name
 from engines.datasets.items import DataSet, Item, as_text, at_row
-from engines.datasets.layout import NO_COLUMN, Layout, with_settings
+from engines.datasets.layout import NO_COLUMN, Layout
 from engines.datasets.tables import Table
 from engines.errors import InputError
 from engines.i18n import _
-from engines.settings import Settings
 from engines.standards.catalogue import Task
 
 # These are the answer only where the task is to classify. Beside a question, they say what it is about.
@@ -146,7 +145,3 @@ def dataset_of_table(table: Table, task: Task, layout: Layout) -> DataSet:
         items.append(Item(item_id, text, reference, options, media, as_text(cells.get(ability_column)).strip(), tags))
     rows = {item.id: number for item, (number, _cells) in zip(items, table.rows, strict=True)}
     return DataSet(str(table.path), tuple(items), columns=roles, rows=rows)
-
-
-def items_of_table(table: Table, task: Task, settings: Settings) -> list[Item]:
-    return list(dataset_of_table(table, task, with_settings(Layout(), settings)).items)

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from engines.datasets.columns import plain_name
-from engines.datasets.delimited import delimited_rows, likeliest_delimiter
+from engines.datasets.delimited import delimited_rows
 from engines.datasets.headers import ROWS_ABOVE_HEADER, GridRow, filled_width, find_header, implied_header
 from engines.datasets.items import at_row
 from engines.datasets.json_rows import json_rows
@@ -17,8 +17,6 @@ from engines.datasets.layout import Layout
 from engines.errors import InputError
 from engines.files import format_suffix, read_text
 from engines.i18n import _
-
-__all__ = ["TABLE_SUFFIXES", "Table", "delimited_table", "likeliest_delimiter", "read_table"]
 
 TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".xlsm")
 MAX_ROWS = 2_000_000

@@ -10,8 +10,7 @@ from app.library.importing import Import, Imported, Preview, import_data, previe
 from app.library.records import Provenance
 from engines.errors import InputError
 from engines.i18n import _
-from engines.settings import Settings
-from engines.standards.catalogue import all_tasks
+from engines.standards.catalogue import all_tasks, find_task
 from views.desk import Desk
 from views.kit.fields import Choice, PathField, line
 from views.kit.theme import SPACING
@@ -32,7 +31,7 @@ class ImportDialog(QDialog):
         self.task = Choice(
             [(_("Choose the task"), ""), *((task.label, task.id) for task in all_tasks() if task.answers)]
         )
-        self.name, self.classes = line(_("The file's name")), line(_("If numbered: their names, or a file"))
+        self.name = line(_("The file's name"))
         self.synthetic = QCheckBox(_("The items were generated, not collected."))
         self.mapping, self.provenance, self.items = ColumnMapping(), ProvenanceFields(Provenance()), ItemList()
         self.notice, self._busy = Notice(), QProgressBar(minimum=0, maximum=0, textVisible=False)
@@ -41,18 +40,17 @@ class ImportDialog(QDialog):
         self._typing = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._typing.timeout.connect(self._preview)
         self.path.changed.connect(self.mapping.forget)
-        for changed in (
-            self.path.changed,
-            self.task.currentIndexChanged,
-            self.mapping.changed,
-            self.classes.textChanged,
-        ):
+        self.task.currentIndexChanged.connect(self._show_task)
+        for changed in (self.path.changed, self.task.currentIndexChanged, self.mapping.changed):
             changed.connect(lambda *_value: self._typing.start())
         self._lay_out()
 
+    def _show_task(self) -> None:
+        self.mapping.show_task(find_task(self.task.value()) if self.task.value() else None)
+
     def _lay_out(self) -> None:
-        side = holder(column(self.mapping, form((_("Classes"), self.classes)), None, spacing=5))
-        side.setFixedWidth(330)
+        side = holder(column(self.mapping, None, spacing=5))
+        side.setFixedWidth(370)
         reading = row(side, self.items, grow=self.items, spacing=16)
         describing = column(
             form((_("Name"), self.name), *self.provenance.rows(), (_("Synthetic"), self.synthetic)), None
@@ -77,8 +75,7 @@ class ImportDialog(QDialog):
         path = self.path.path()
         if not self.task.value():
             raise InputError(_("Choose the task that the items are for."))
-        settings = Settings(classes=self.classes.text().strip().replace("，", ","))
-        return Import(path=path, task=self.task.value(), layout=self.mapping.value(), settings=settings)
+        return Import(path=path, task=self.task.value(), layout=self.mapping.value(), settings=self.mapping.settings())
 
     def _preview(self) -> None:
         self._previewing.cancel()

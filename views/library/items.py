@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -19,19 +19,23 @@ from views.kit.widgets import Notice, TextView, column, label, row
 from views.library.latest import LatestJob
 
 TYPING_PAUSE_MS = 300
+ID_LENGTH = 15  # Long ids differ at their ends.
 
 
 class ItemList(QWidget):
     def __init__(self) -> None:
         super().__init__()
         columns: list[Column[Item]] = [
-            Column(_("Item id"), lambda item: item.id, 116),
+            Column(
+                _("Item id"), lambda item: item.id if len(item.id) <= ID_LENGTH else f"…{item.id[1 - ID_LENGTH :]}", 136
+            ),
             Column(_("Input text"), question_text),
             Column(_("Reference answer"), lambda item: as_text(item.reference), 140),
             Column(_("Ability"), lambda item: item.ability, 90),
         ]
         self.table, self.text = Table(_("Items"), columns), TextView(_("The chosen item"))
-        self.text.setFixedHeight(120)
+        self.text.setFixedHeight(136)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.table.chosen.connect(self._show_chosen)
         self.setLayout(column(self.table, self.text, grow=self.table, spacing=8))
 
@@ -41,7 +45,7 @@ class ItemList(QWidget):
     def _show_chosen(self) -> None:
         lines = []
         if item := self.table.current():
-            facts = [(_("Reference answer"), as_text(item.reference)), *item.tags.items()]
+            facts = [(_("Reference answer"), as_text(item.reference)), (_("Item id"), item.id), *item.tags.items()]
             lines = [question_text(item), " · ".join(f"{name}: {value}" for name, value in facts if value)]
         self.text.show_text("\n".join(lines))
 

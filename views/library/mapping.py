@@ -9,7 +9,10 @@ from engines.datasets.columns import option_columns
 from engines.datasets.layout import NO_COLUMN, Layout
 from engines.datasets.media import MEDIA_KINDS
 from engines.i18n import _
-from views.kit.fields import Choice
+from engines.options import all_options
+from engines.settings import Settings, parse_settings
+from engines.standards.catalogue import Task
+from views.kit.fields import Choice, line
 from views.kit.widgets import form
 
 
@@ -25,14 +28,32 @@ class ColumnMapping(QWidget):
         self.has_header = QCheckBox(_("A row names the columns"))
         self.roles: dict[str, Choice[str]] = {role: Choice() for role in ROLE_TITLES}
         roles = ((_(title), self.roles[role]) for role, title in ROLE_TITLES.items())
-        self._form = form((_("Sheet"), self.sheet), (_("Header"), self.has_header), *roles)
+        boxes, sizes = all_options()["box_format"], all_options()["sizes"]
+        self.classes, self.sizes = line(_("If numbered: their names, or a file")), line(str(sizes.hint))
+        self.box_format = Choice((str(title), value) for value, title in boxes.choices.items())
+        labels = ((_("Classes"), self.classes), (str(boxes.title), self.box_format), (str(sizes.title), self.sizes))
+        self._form = form((_("Sheet"), self.sheet), (_("Header"), self.has_header), *roles, *labels)
         self._form.setVerticalSpacing(5)
         self.setLayout(self._form)
         for role, choice in self.roles.items():
             choice.activated.connect(lambda _place, role=role: self.choose(role, self.roles[role].value()))
         self.sheet.activated.connect(self._other_table)
         self.has_header.clicked.connect(self._other_table)
+        for edited in (self.classes.textChanged, self.sizes.textChanged, self.box_format.activated):
+            edited.connect(lambda _value: self.changed.emit())
         self.forget()
+        self.show_task(None)
+
+    def show_task(self, task: Task | None) -> None:
+        self._options = task.options if task else ()
+        self._form.setRowVisible(self.box_format, "box_format" in self._options)
+        self._form.setRowVisible(self.sizes, "sizes" in self._options)
+
+    def settings(self) -> Settings:
+        """For label files that do not describe themselves."""
+        given = {"box_format": self.box_format.value(), "sizes": self.sizes.text().strip()}
+        options = {name: value for name, value in given.items() if name in self._options}
+        return parse_settings({"classes": self.classes.text().strip().replace("，", ","), **options})
 
     def forget(self) -> None:
         self._chosen = {}
@@ -61,4 +82,5 @@ class ColumnMapping(QWidget):
             recognised = [(lettered[:60], "")] if role == "options" and lettered else []
             choice.offer([*recognised, (_("(no column)"), NO_COLUMN), *((name[:60], name) for name in seen.columns)])
             choice.choose("" if recognised else roles.get(role, NO_COLUMN))
-            choice.setEnabled(bool(seen.columns))
+            self._form.setRowVisible(choice, bool(seen.columns))
+        self._form.setRowVisible(self.has_header, bool(seen.columns or seen.problem or not self.has_header.isChecked()))

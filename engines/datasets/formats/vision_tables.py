@@ -6,15 +6,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from engines.datasets.folders import class_folder_items, main_part
 from engines.datasets.items import DataSet, Item, Media, as_text
 from engines.datasets.labels.common import MASK_KINDS, Purpose, blaming
-from engines.datasets.layout import Layout, with_settings
 from engines.datasets.media import find_media_file, media_kind_of
-from engines.datasets.table_items import dataset_of_table
-from engines.datasets.tables import TABLE_SUFFIXES, read_table
 from engines.errors import InputError
-from engines.files import format_suffix
 from engines.i18n import _
 from engines.settings import Settings
 from engines.standards.catalogue import Task
@@ -131,13 +126,3 @@ def with_shapes(dataset: DataSet, task: Task, settings: Settings) -> DataSet:
     if "likeness" in task.answers:
         return replace(dataset, items=tuple(_with_true_image(item, dataset) for item in dataset.items))
     return dataset
-
-
-def read_dataset(path: Path, task: Task, settings: Settings) -> DataSet | None:
-    if path.is_dir() and "identity" in task.answers and not main_part(path):  # a folder for each subject
-        items = tuple(class_folder_items(path, task))
-        return with_shapes(DataSet(str(path), items), task, settings) if items else None
-    if path.is_dir() or format_suffix(path) not in TABLE_SUFFIXES or not {*SHAPES, "likeness"} & {*task.answers}:
-        return None
-    layout = with_settings(Layout(), settings)
-    return with_shapes(dataset_of_table(read_table(path, [*layout.columns.values()]), task, layout), task, settings)

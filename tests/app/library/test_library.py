@@ -101,11 +101,12 @@ def test_a_failed_import_names_its_row_and_leaves_nothing(tmp_path, workspace, a
     for content, task, cause in [
         ("input,reference\na,1\nb,\n", "maths", "row 3: the reference answer is empty"),
         ("input,A,B,reference\na,1,2,A\n\nb,1,2,E\n", "maths", "row 4.*“E” is not the letter"),
+        ("one\ntwo\n", "translation", "references and no inputs"),
         ("image,label\ngood.png,cat\nbad.png,dog\n", "45288.4/6.1.1", "bad.png"),
     ]:
-        (tmp_path / "a.csv").write_text(content)
+        (tmp_path / "a.txt").write_text(content)
         with pytest.raises(InputError, match=cause):
-            add(tmp_path / "a.csv", task)
+            add(tmp_path / "a.txt", task)
         assert (files_in(workspace), workspace.chain_head()) == ([], head)
 
 

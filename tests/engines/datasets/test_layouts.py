@@ -103,6 +103,13 @@ def test_options_that_cannot_be_split_are_not_dropped(tmp_path):
         load(tmp_path / "a.csv", "题目,选项,答案\n天？,红 蓝,B\n")
 
 
+def test_text_and_labels_with_no_header(tmp_path):
+    items = load(tmp_path / "a.txt", '"进""球"\t"8"\n"涨停"\t"2"\n', "text-classification")
+    assert items == (Item("1", '进"球', "8"), Item("2", "涨停", "2"))
+    with pytest.raises(InputError, match="no header"):
+        load(tmp_path / "a.txt", "进球,8\n涨停,2\n", "text-classification")
+
+
 def test_stray_quotation_marks_do_not_join_tab_separated_rows(tmp_path):
     items = load(tmp_path / "a.tsv", 'input\treference\n"Go\tyes\nHe is 6"\tno\n')
     assert [item.input for item in items] == ['"Go', 'He is 6"']
