@@ -12,7 +12,7 @@ from app.cli.session import NEGATIVE_FINDING, columns, open_workspace, show, tel
 from app.commissions.lookup import commission_of_plan
 from app.commissions.order_of_work import record_go_ahead
 from app.commissions.plan_file import read_plan_file
-from app.commissions.progress import PlannedTest, progress_of
+from app.commissions.progress import PlannedTest, deviations_of_plan, progress_of
 from app.commissions.records import Plan, Shortfall, Terms
 from app.commissions.running import plan_for, run_plan
 from app.record.records import Stored
@@ -67,6 +67,7 @@ def _test_row(planned: PlannedTest) -> list[str]:
 def show_plan(workspace: Workspace, plan: Stored[Plan], errors: Sequence[str] = (), *, stored: bool) -> None:
     """Exits with 1 unless every test is complete and none has missed or straddled a limit."""
     commission, progress, frozen = commission_of_plan(workspace, plan).value, progress_of(workspace, plan), plan.value
+    shortfalls = deviations_of_plan(workspace, plan)
     value = {
         "commission": commission,
         "version": frozen.version,
@@ -75,7 +76,7 @@ def show_plan(workspace: Workspace, plan: Stored[Plan], errors: Sequence[str] = 
         "stored": stored,
         "decision": progress.decision,
         "tests": [*map(_test_json, progress.tests)],
-        "deviations": [*map(shortfall_json, frozen.shortfalls)],
+        "deviations": [*map(shortfall_json, shortfalls)],
         "errors": errors,
     }
     show(
@@ -84,7 +85,7 @@ def show_plan(workspace: Workspace, plan: Stored[Plan], errors: Sequence[str] = 
             f"{commission.number} · {commission.client} · {commission.item}",
             _("Plan version {version}, SHA-256 {sha256}", version=frozen.version, sha256=frozen.sha256),
             *columns([*map(_test_row, progress.tests)]),
-            *shortfall_lines(frozen.shortfalls),
+            *shortfall_lines(shortfalls),
             progress.next_step,
         ],
     )

@@ -1,4 +1,4 @@
-"""A plan in words, for the window and the report alike."""
+"""A plan in words."""
 
 from app.commissions.records import Plan, PlannedTask, Terms
 from engines.evaluation.description import Facts
@@ -14,6 +14,14 @@ def scope_line(terms: Terms) -> str:
         return _("Not chosen")
     name = str(model_types()[terms.model_type].name)
     return _("{name}, basic tasks only", name=name) if terms.basic_only else name
+
+
+def sampling_line(planned: PlannedTask) -> str:
+    if not planned.sample:
+        return _("All items")
+    if planned.by_ability:
+        return _("{count} for each ability, seed {seed}", count=planned.sample, seed=planned.seed)
+    return _("{count} in all, seed {seed}", count=planned.sample, seed=planned.seed)
 
 
 def abilities_line(planned: PlannedTask, counts: dict[str, int]) -> str:

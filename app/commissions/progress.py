@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from app.commissions.order_of_work import HOLD_NAMES, Hold, hold_on, level_of_test
-from app.commissions.records import Plan
+from app.commissions.records import GoAhead, Plan, Shortfall
 from app.commissions.verdicts import Verdict, judged, limits_line, overall
 from app.record.records import Stored
 from app.record.workspace import Workspace
@@ -11,7 +11,8 @@ from app.testing.outcomes import STATE_NAMES, Standing, standing_of
 from app.testing.records import Launch, Test
 from engines.i18n import _
 from engines.standards.decisions import DECISION_NAMES, Decision
-from engines.standards.model_types import Level
+from engines.standards.deviations import Deviation
+from engines.standards.model_types import ORDER_CLAUSE, Level
 
 
 @dataclass(frozen=True)
@@ -113,3 +114,18 @@ def progress_of(workspace: Workspace, plan: Stored[Plan]) -> PlanProgress:
         verdicts = judged(standing, terms.tasks[test.value.position].limits, terms.decision_rule)
         tests.append(PlannedTest(standing, level, is_started, hold, verdicts))
     return PlanProgress(plan, tests)
+
+
+def deviations_of_plan(workspace: Workspace, plan: Stored[Plan]) -> list[Shortfall]:
+    """Those that were frozen, and early releases of enhanced tasks. One with no position is in no test's result."""
+    released = [
+        Deviation(
+            "enhanced_before_basic",
+            {"model": each.value.model, "operator": each.operator},
+            ORDER_CLAUSE,
+            each.value.reason,
+        )
+        for each in workspace.all(GoAhead, plan.id)
+        if each.value.is_deviation
+    ]
+    return [*plan.value.shortfalls, *map(Shortfall, released)]

@@ -22,7 +22,7 @@ from engines.evaluation.method import asking_method, marking_method
 from engines.evidence import EvidenceStore, media_hashes, portable
 from engines.i18n import _
 from engines.models import sources
-from engines.models.interface import ModelIdentity, ModelSource, Response
+from engines.models.interface import ModelIdentity, ModelSource, Response, Traits
 from engines.settings import Settings
 from engines.standards.catalogue import Task, find_task
 from engines.standards.claims import counts_by_ability, draw_for_claims
@@ -68,11 +68,14 @@ def read_draw(order: Order, store: EvidenceStore) -> tuple[DataSet, list[Item]]:
     return dataset, items
 
 
+def _traits(model: ModelSource) -> Traits | None:
+    return None if model.kind == sources.IMPORTED else sources.driver_of(model).traits(model)
+
+
 def method_for(order: Order, dataset: DataSet, items: Sequence[Item]) -> tuple[Method, list[Deviation]]:
     task = find_task(order.task)
-    if order.model.kind == sources.IMPORTED:
+    if not (traits := _traits(order.model)):
         return marking_method(task, dataset, order.settings)
-    traits = sources.driver_of(order.model).traits(order.model)
     return asking_method(task, dataset, items, order.settings, traits, order.seed)
 
 
@@ -92,7 +95,13 @@ def draft_tests(orders: Sequence[Order], store: EvidenceStore) -> Drafted:
     """For orders that differ only in their model. Everything is checked before anything is stored."""
     first, task = orders[0], find_task(orders[0].task)
     dataset, items = read_draw(first, store)
-    checked = [(order, *method_for(order, dataset, items), _imported(order, dataset, task)) for order in orders]
+    # A method is learnt from the whole pool, so models that are asked alike share the work.
+    traits = [_traits(order.model) for order in orders]
+    methods = {at: method_for(orders[at], dataset, items) for at in sorted({*map(traits.index, traits)})}
+    checked = [
+        (order, *methods[traits.index(own)], _imported(order, dataset, task))
+        for order, own in zip(orders, traits, strict=True)
+    ]
     examples = [example for _order, method, *_rest in checked for example in method.examples]
     check_media(file for item in (*items, *examples) for file in item.media)
 

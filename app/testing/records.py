@@ -2,7 +2,6 @@
 
 from typing import ClassVar
 
-from app.library.records import DataVersion as DataVersion
 from app.record.records import Record
 from engines.answers.kind import Method
 from engines.environment import Environment

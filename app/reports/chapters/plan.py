@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from app.commissions.description import abilities_line, plan_facts
+from app.commissions.description import abilities_line, plan_facts, sampling_line
 from app.commissions.lookup import commission_of_plan, plan_of_test
-from app.commissions.progress import progress_of
-from app.commissions.records import GoAhead, Plan
+from app.commissions.progress import deviations_of_plan, progress_of
+from app.commissions.records import GoAhead, Plan, Shortfall
 from app.commissions.verdicts import limit_text
 from app.record.records import Stored
 from app.record.workspace import Workspace
@@ -16,8 +16,7 @@ from engines.evaluation.wording import metric_name
 from engines.i18n import _
 from engines.reporting.blocks import Block, Facts, Grid, Heading, Text
 from engines.standards.catalogue import find_task
-from engines.standards.deviations import Deviation
-from engines.standards.model_types import LEVEL_NAMES, ORDER_CLAUSE, level_of
+from engines.standards.model_types import LEVEL_NAMES, level_of
 
 ORDER = 10
 
@@ -36,10 +35,15 @@ def _tasks(plan: Plan) -> Iterator[Block]:
     terms = plan.terms
     tested = [(planned, counts) for planned, counts in zip(terms.tasks, plan.item_counts, strict=True) if counts]
     rows = [
-        [_task_name(each.task), _(LEVEL_NAMES[level_of(each.task, terms.model_type)]), abilities_line(each, counts)]
+        [
+            _task_name(each.task),
+            _(LEVEL_NAMES[level_of(each.task, terms.model_type)]),
+            sampling_line(each),
+            abilities_line(each, counts),
+        ]
         for each, counts in tested
     ]
-    yield Grid([_("Task"), _("Level"), _("Items by ability")], rows, [0.34, 0.12, 0.54])
+    yield Grid([_("Task"), _("Level"), _("Items to draw"), _("Items by ability")], rows, [0.26, 0.12, 0.26, 0.36])
     if terms.model_type:
         note = _("The border between basic and enhanced tasks in table 3 is reconstructed from a damaged copy.")
         yield Text(note, is_note=True)
@@ -49,17 +53,17 @@ def _tasks(plan: Plan) -> Iterator[Block]:
         yield Grid([_("Task"), _("Metric"), _("Limit"), _("Source of the limit")], rows, [0.3, 0.18, 0.17, 0.35])
 
 
-def _deviations(plan: Plan, decisions: Sequence[Stored[GoAhead]]) -> Iterator[Block]:
-    found = [("—" if each.position is None else _task_name(each.task), each.deviation) for each in plan.shortfalls]
-    for decision in (decision for decision in decisions if decision.value.is_deviation):
-        facts = {"model": decision.value.model, "operator": decision.operator}
-        found.append(("—", Deviation("enhanced_before_basic", facts, ORDER_CLAUSE, decision.value.reason)))
+def _deviations(shortfalls: Sequence[Shortfall]) -> Iterator[Block]:
+    found = [("—" if each.position is None else _task_name(each.task), each.deviation) for each in shortfalls]
     yield Heading(_("Deviations from the standard, and their reasons"), 2)
     if not found:
         yield Text(_("The plan has no deviations."))
         return
-    rows = [[task, each.message, each.clause or "—", each.reason] for task, each in found]
-    yield Grid([_("Task"), _("Deviation"), _("Clause"), _("Reason")], rows, [0.2, 0.37, 0.17, 0.26])
+    tasks: dict[tuple[str, str, str], list[str]] = {}
+    for task, each in found:
+        tasks.setdefault((each.message, each.clause or "—", each.reason), []).append(task)
+    rows = [["; ".join(names), *words] for words, names in tasks.items()]
+    yield Grid([_("Task"), _("Deviation"), _("Clause"), _("Reason")], rows, [0.24, 0.33, 0.17, 0.26])
 
 
 def _decisions(decisions: Sequence[Stored[GoAhead]]) -> Iterator[Block]:
@@ -107,7 +111,7 @@ def blocks(workspace: Workspace, standings: Sequence[Standing]) -> list[Block]:
             Heading(_("Test plan of commission {number}", number=commission_of_plan(workspace, plan).value.number)),
             Facts([*plan_facts(plan.value), (_("Frozen"), f"{plan.operator}, {_when(plan.time)}")]),
             *_tasks(plan.value),
-            *_deviations(plan.value, decisions),
+            *_deviations(deviations_of_plan(workspace, plan)),
             *_decisions(decisions),
             *_unreported(workspace, plan, {standing.test.id for standing in standings}),
             *_versions(workspace, plan),
