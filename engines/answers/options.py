@@ -162,6 +162,8 @@ def has_options(item: Item) -> bool:
     """Options count whether they are columns or part of the question's text."""
     if item.options:
         return True
+    if "A" not in item.input or "B" not in item.input:
+        return False
     from engines.datasets.table_items import options_in_text
 
     key = key_of(item)

@@ -14,9 +14,8 @@ from engines.scripts import TextLanguage, language_of
 _SIGNS = "".join(sign for sign in map(chr, range(0x2000)) if unicodedata.category(sign) in ("Mn", "Mc"))
 LETTER = rf"[^\W_]|[{_SIGNS}]"
 _WORD = re.compile(f"(?:{LETTER})+")
-_ENGLISH_WORD = re.compile(r"[a-z0-9]+")  # as in rouge-score
-_NOT_LATIN = re.compile(r"[^\W\x00-\u024f]")
-_ASCII_WORDS = bytes(ord(sign.lower() if sign.isalnum() else " ") for sign in map(chr, range(128))).ljust(256)
+_NOT_LATIN = re.compile(r"[\u0370-\u1dff\u3040-\ud7af]")
+_ASCII_WORDS = bytes(ord(sign if sign.isalnum() else " ") for sign in map(chr, range(128))).ljust(256)
 
 
 def _characters(text: str) -> str:
@@ -24,9 +23,8 @@ def _characters(text: str) -> str:
 
 
 def _english_words(text: str) -> list[str]:
-    if text.isascii():  # several times faster than the pattern
-        return text.encode().translate(_ASCII_WORDS).decode().split()
-    return _ENGLISH_WORD.findall(text.lower())
+    """Runs of a to z and digits, as in rouge-score. This is several times faster than a pattern."""
+    return text.lower().encode("ascii", "replace").translate(_ASCII_WORDS).decode().split()
 
 
 def _words(text: str) -> list[str]:
