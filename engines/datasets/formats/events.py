@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from engines.datasets.items import DataSet, Item, as_text, at_row
-from engines.datasets.labels.common import blaming
+from engines.datasets.labels.common import blaming, number_in
 from engines.datasets.labels.photos import ItemFinder, Photos
 from engines.i18n import _
 from engines.models.interface import Response
@@ -16,7 +16,7 @@ from engines.vision.shapes import Event, Timeline, as_shape, as_value, to_json
 def _seconds(text: str) -> float:
     """From 75.5, 75.5 s, 1:15.5 or 0:01:15.5."""
     parts = re.split("[:：]", re.sub(r"\s*(s|秒)$", "", text))
-    return float(sum(float(part) * 60**place for place, part in enumerate(reversed(parts))))
+    return float(sum(number_in(part) * 60**place for place, part in enumerate(reversed(parts))))
 
 
 def _timelines(path: Path, task: Task) -> dict[str, Timeline] | None:
@@ -34,7 +34,7 @@ def _timelines(path: Path, task: Task) -> dict[str, Timeline] | None:
             if not row["file"]:
                 raise ValueError(_("an object has no “{field}”", field=found[1]["file"]))
             if row["start"] or row["end"]:
-                score = float(row["score"]) if row.get("score") else None
+                score = number_in(row["score"]) if row.get("score") else None
                 fields = {"start": _seconds(row["start"]), "end": _seconds(row["end"]), "score": score}
                 listed.append(as_shape(fields | {"label": row.get("label", "")}, Event))
                 if listed[-1].end <= listed[-1].start:

@@ -1,11 +1,14 @@
 """A table with a row for each box, whose header says what the numbers are."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from engines.datasets.columns import plain_name
 from engines.datasets.items import as_text, at_row
-from engines.datasets.labels.common import Labels, Picture, Purpose, Role, blaming
+from engines.datasets.labels.common import Labels, Picture, Purpose, Role, blaming, number_in
 from engines.datasets.labels.numbering import name_of, numbering
 from engines.datasets.tables import Table, read_table
 from engines.errors import InputError
@@ -27,6 +30,7 @@ _NAMES = {
     "start": "start starttime onset begin tstart 开始 开始时间 起始时间",
     "end": "end endtime offset stop tend 结束 结束时间",
 }
+_NOT_A_FILE = re.compile(r"(?:(?:grand |sub)?totals?|sum|合计|总计|小计)[:：]?|```\w*", re.IGNORECASE)
 
 
 def columns_of(columns: Sequence[str]) -> dict[str, str]:
@@ -52,7 +56,10 @@ def row_table(path: Path, *needed: str) -> tuple[Table, dict[str, str]] | None:
     except InputError:
         return None  # The ordinary reader of tables will say why.
     columns = columns_of(table.columns)
-    return (table, columns) if set(needed) <= set(columns) else None
+    if not {"file", *needed} <= set(columns):
+        return None
+    rows = [row for row in table.rows if not _NOT_A_FILE.fullmatch(as_text(row[1].get(columns["file"])).strip())]
+    return replace(table, rows=rows), columns
 
 
 def merit(path: Path, kind: str, role: Role) -> int:
@@ -78,8 +85,8 @@ def read(path: Path, purpose: Purpose) -> Labels:
         listed, label = regions.setdefault(row["file"], []), row.get("label", "")
         if row["left"] or row["top"]:
             with blaming(at_row(path, number)):
-                box = box_from([float(row[side]) for side in ("left", "top", *sides)], box_format)
-                score, frame = float(row["score"]) if row.get("score") else None, int(row.get("frame") or 0)
+                box = box_from([number_in(row[side]) for side in ("left", "top", *sides)], box_format)
+                score, frame = number_in(row["score"]) if row.get("score") else None, int(row.get("frame") or 0)
                 listed.append(
                     Region(name_of(int(label), names) if label.isdecimal() else label, box, score, frame=frame)
                 )

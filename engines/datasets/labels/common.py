@@ -1,5 +1,7 @@
 """What every format of labels is given, and gives back."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -52,7 +54,7 @@ def files_of(path: Path, *suffixes: str) -> list[Path]:
 def head_of(path: Path) -> bytes:
     """Enough of a file to tell its format by, whatever its encoding."""
     with path.open("rb") as file:
-        return file.read(1 << 16).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+        return file.read(1 << 16).replace(b"\0", b"").replace(b"\r", b"\n").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
 
 
 @contextmanager
@@ -63,6 +65,14 @@ def blaming(where: object) -> Iterator[None]:
         raise InputError(
             _("{where}: the labels cannot be used ({cause}).", where=where, cause=str(error)[:200])
         ) from None
+
+
+def number_in(text: str) -> float:
+    """As typed: in any width, and with a decimal comma unless that could be grouping thousands."""
+    try:
+        return float(re.sub(r",(?!\d{3}$)", ".", unicodedata.normalize("NFKC", text)))
+    except ValueError:
+        raise ValueError(_("“{text}” is not a number", text=text[:40])) from None
 
 
 def several(path: Path, choices: list[Path]) -> InputError:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from engines.datasets.items import at_row
-from engines.datasets.labels.common import BOX_KINDS, Labels, Picture, Purpose, Role, blaming
+from engines.datasets.labels.common import BOX_KINDS, Labels, Picture, Purpose, Role, blaming, number_in
 from engines.datasets.labels.lines import NUMBER, first_line, label_files, lines_of
 from engines.i18n import _
 from engines.vision.shapes import Region, Scene, as_shape
@@ -28,7 +28,7 @@ def _region(words: list[str]) -> Region:
     if len(words) < 9:
         raise ValueError(_("a line needs eight numbers and a class"))
     last = words[-1] if len(words) > 9 and re.fullmatch(NUMBER, words[-1]) else ""
-    fields = {"label": " ".join(words[8 : -1 if last else None]), "corners": [float(word) for word in words[:8]]}
+    fields = {"label": " ".join(words[8 : -1 if last else None]), "corners": [number_in(word) for word in words[:8]]}
     mark = {"difficult": last.strip("0") != ""} if last.isdecimal() or not last else {"score": float(last)}
     return as_shape(fields | mark, Region)
 

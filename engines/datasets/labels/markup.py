@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
+from engines.datasets.labels.common import number_in
 from engines.errors import InputError
 from engines.files import read_text
 from engines.i18n import _
@@ -25,4 +26,4 @@ def numbers_of(element: Element, *names: str) -> list[float]:
     values = [element.get(name) or element.findtext(name) for name in names]
     if None in values:
         raise ValueError(_("an object has no “{field}”", field=names[values.index(None)]))
-    return [float(value or "") for value in values]
+    return [number_in(value or "") for value in values]

@@ -27,7 +27,7 @@ def width_of(file: Path) -> int | None:
     """How many numbers its first row has: 0 if it is empty, and None if it is no such file."""
     if not file.is_file() or file.suffix.lower() not in _SUFFIXES:
         return None
-    top = "\n".join(head_of(file).decode(errors="replace").split("\n")[:_LINES_ABOVE]).translate(_SEPARATORS)
+    top = "\n".join(re.split("\n+", head_of(file).decode(errors="replace"))[:_LINES_ABOVE]).translate(_SEPARATORS)
     row = _ROW.search(top)
     return len(row[0].split()) if row else None if top.strip() else 0
 

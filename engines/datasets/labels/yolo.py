@@ -6,7 +6,17 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from engines.datasets.items import at_row
-from engines.datasets.labels.common import BOX_KINDS, MASK_KINDS, Labels, Picture, Purpose, Role, blaming, visible
+from engines.datasets.labels.common import (
+    BOX_KINDS,
+    MASK_KINDS,
+    Labels,
+    Picture,
+    Purpose,
+    Role,
+    blaming,
+    number_in,
+    visible,
+)
 from engines.datasets.labels.lines import NUMBER, first_line, label_files, lines_of
 from engines.datasets.labels.numbering import name_of, numbering
 from engines.datasets.labels.photos import mirror_of
@@ -47,8 +57,8 @@ def _entries(file: Path) -> list[Entry]:
         try:
             entries.append((number, " ".join(words[:named]), [float(word) for word in words[named:]]))
         except ValueError:
-            with blaming(at_row(file, number)):
-                raise
+            with blaming(at_row(file, number)):  # The slower reading forgives more, and names the fault.
+                entries.append((number, " ".join(words[:named]), [number_in(word) for word in words[named:]]))
     return entries
 
 

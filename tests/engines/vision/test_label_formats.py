@@ -47,7 +47,11 @@ def truth(tmp_path):
         ("街道.txt", "行人 0.9 0.125 0.4 0.15 0.4", {"box_format": "yolo_score_first"}),
         ("街道.txt", "imagesource:camera\n10 20 40 20 40 60 10 60 行人 0.9", {}),
         ("Task1_行人.txt", "街道 1 10 20 40 20 40 60 10 60", {}),
-        ("boxes.csv", "检测结果\n文件名;类别;XMin;YMin;XMax;YMax;置信度\n\nimages\\街道.JPG;行人;10;20;40;60;0.9", {}),
+        (
+            "boxes.csv",
+            "检测结果\n文件名;类别;XMin;YMin;XMax;YMax;置信度\n\nimages\\街道.JPG;行人;１０;20,0;40;60;0,9\n合计;;10;20;40;60;",
+            {},
+        ),
         (
             "街道.json",
             '{"shapes": [{"label": "行人", "points": [[40, 60], [10, 20]], "shape_type": "rectangle"}], '
@@ -75,7 +79,7 @@ def test_one_box_in_every_format_and_encoding(tmp_path, truth, name, content, se
         ("街道.xml", voc(right="nan"), "街道.xml: .*impossible"),
         ("街道.xml", voc()[:-5], "街道.xml: the file cannot be read"),
         ("街道.xml", '<!DOCTYPE a [<!ENTITY b "c">]><annotation>&b;</annotation>', "街道.xml: the file cannot be read"),
-        ("街道.txt", "行人 0.9 10 20 40 60\n行人 0.9 10 2O 40 60", "街道.txt, row 2"),
+        ("街道.txt", "行人 0.9 10 20 40 60\n行人 0.9 10 2O 40 60", "街道.txt, row 2: .*“2O” is not a number"),
         ("街道.txt", "行人 0.9 10 20 40 60\n行人 0.9 10", "街道.txt, row 2: .*four numbers"),
         ("街道.txt", "行人 nan 10 20 40 60", "街道"),
         ("街道.txt", "行人 0.1 0.2 0.3 0.4 0.5", "yolo_score_first"),
