@@ -83,13 +83,17 @@ def class_folder_items(folder: Path, task: Task) -> list[Item]:
     return items
 
 
+def table_name(file: Path) -> str:
+    return file.name.removesuffix(".gz").rpartition(".")[0]
+
+
 def tables_in(folder: Path) -> list[Path]:
     """One table a subject."""
     tables = [file for file in _visible(folder) if format_suffix(file) in TABLE_SUFFIXES]
     tables = [
         file for file in tables if file.suffix.lower() != ".json"
     ] or tables  # Beside tables, JSON describes them.
-    if len({file.name.removesuffix(".gz").rpartition(".")[0] for file in tables}) < len(tables):
+    if len(set(map(table_name, tables))) < len(tables):
         names = ", ".join(file.name for file in tables)
         raise InputError(_("{path}: choose one of these in its place: {names}.", path=folder, names=names))
     return tables

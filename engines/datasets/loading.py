@@ -56,12 +56,22 @@ class DataReader:
             return self._of_table(read_table(path, self._expected, self._layout))
         return self._text_file(path)
 
+    def _in_folder(self, table: Path) -> DataSet:
+        try:
+            return self.read(table)
+        except InputError as error:
+            if table.suffix.lower() != ".json":
+                raise
+            # It may only describe the data.
+            hint = _("If this file does not hold the items, choose the one that does in place of its folder.")
+            raise InputError(f"{error}\n{hint}") from None
+
     def _folder(self, path: Path) -> DataSet | None:
         if main := folders.main_part(path):
             return self.read(main)
         if items := folders.class_folder_items(path, self._task):
             return DataSet(str(path), tuple(items))
-        tables = {file.name.removesuffix(".gz").rpartition(".")[0]: self.read(file) for file in folders.tables_in(path)}
+        tables = {folders.table_name(file): self._in_folder(file) for file in folders.tables_in(path)}
         if len(tables) < 2:
             return next(iter(tables.values()), None)
         items = [
