@@ -2,8 +2,10 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -18,15 +20,25 @@ from engines.i18n import _
 MAX_MINUTES = 60
 MAX_RATE = 192_000
 _BLOCK_FRAMES = 1 << 18
+_UNKNOWN_LENGTH = 0x7FFF_0000  # or more, in a file that was written as a stream
 _FFMPEG_SECONDS = 300
 # A file named .m4a can be a playlist, which FFmpeg would follow to other files or to the network.
-_LOCAL_ONLY = ("-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,aac,amr,ogg")
+_LOCAL_ONLY = ("-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,aac,amr,ogg,mp3,flac")
 _AS_FLOAT_WAV = ("-c:a", "pcm_f32le", "-rf64", "auto")
 
 Samples = NDArray[np.float32]
 
 
+def _is_cut_short(sound: soundfile.SoundFile) -> bool:
+    """libsndfile reads what is left of such a file, and tells only in its log."""
+    if sizes := re.search(r"^data : (\d+) \(should be (\d+)\)", sound.extra_info, re.MULTILINE):
+        return 1.01 * int(sizes[2]) < int(sizes[1]) < _UNKNOWN_LENGTH
+    return "lacks an end-of-stream bit" in sound.extra_info and "Junk after the last page" in sound.extra_info
+
+
 def _mono(sound: soundfile.SoundFile) -> tuple[Samples, int]:
+    if _is_cut_short(sound):
+        raise ValueError(_("its end is missing"))
     if sound.samplerate > MAX_RATE:
         raise ValueError(_("over the limit of {limit} kHz", limit=MAX_RATE // 1000))
     if sound.frames > MAX_MINUTES * 60 * sound.samplerate:
@@ -44,14 +56,16 @@ def _mono(sound: soundfile.SoundFile) -> tuple[Samples, int]:
 
 def _through_ffmpeg(path: str) -> tuple[Samples, int]:
     if not (program := shutil.which("ffmpeg")):
-        raise ValueError(_("only WAV, FLAC, Ogg and MP3 are read without the program ffmpeg"))
+        raise ValueError(_("only WAV, FLAC and Ogg are read without the program ffmpeg"))
     source = [*_LOCAL_ONLY, "-i", f"file:{Path(path).absolute()}", "-map", "0:a:0", "-t", str(MAX_MINUTES * 60 + 1)]
     with tempfile.TemporaryDirectory() as scratch:
         decoded = Path(scratch, "sound.wav")
-        command = [program, "-nostdin", "-v", "error", "-xerror", *source, *_AS_FLOAT_WAV, f"file:{decoded}"]
+        command = [program, "-nostdin", "-v", "warning", "-xerror", *source, *_AS_FLOAT_WAV, f"file:{decoded}"]
         done = subprocess.run(command, capture_output=True, timeout=_FFMPEG_SECONDS, check=False)
         if b"matches no streams" in done.stderr:
             raise ValueError(_("it has no sound track"))
+        if b"filesize and duration do not match" in done.stderr:
+            raise ValueError(_("its end is missing"))
         if done.returncode:
             raise ValueError(_("it is damaged, or in no known format"))
         with soundfile.SoundFile(decoded) as sound:
@@ -66,6 +80,9 @@ def _decoded(path: str) -> tuple[Samples, int]:
         except soundfile.LibsndfileError:
             return _through_ffmpeg(path)
         with sound:
+            # libsndfile stops at an MP3's estimated length, which can be far short, and needs a FLAC's to be stated.
+            if sound.format == "MP3" or sound.frames == sys.maxsize:
+                return _through_ffmpeg(path)
             return _mono(sound)
 
 

@@ -12,6 +12,7 @@ def converts(config: dict[str, Any]) -> bool:
 
 def convert(folder: Path, target: Path, _precision: str) -> None:
     import torch
+    from transformers import AutoTokenizer
 
     from engines.models.torch_export import copy_files, export_graph, load_weights
 
@@ -24,3 +25,6 @@ def convert(folder: Path, target: Path, _precision: str) -> None:
         {0: "texts", 1: "tokens"},
     )
     copy_files(folder, target, ["*config*.json", "tokenizer.json", "modules.json", "*_Pooling/config.json"])
+    if not (target / "tokenizer.json").is_file():  # Older models have only vocab.txt.
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        tokenizer.backend_tokenizer.save(str(target / "tokenizer.json"))

@@ -65,6 +65,8 @@ class LanguageModel:
         sampler = Sampler(self._config.end_tokens, settings.temperature, settings.top_p)
         alone = settings.concurrency == 1
         embed = pictures.embed if pictures else None
+        if pictures:  # Those about one picture go together, while its tokens are still in the cache.
+            generations.sort(key=lambda generation: -min(generation.prompt.min(), 0))
         for finished in generate(self._decoder, generations, sampler, settings.concurrency, embed):
             yield [(done.position, self._response(done, openings[done.position], alone)) for done in finished]
 

@@ -14,7 +14,8 @@ from engines.models.language.decoder import Decoder, Embed, Tokens
 
 MAX_ROWS = 64  # More rows gain little, and hold back more results.
 PREFILL_CHUNK = 512  # Bounds the memory that a long prompt needs, and the wait for a pause.
-PICTURE_CHUNK = 128  # A picture's tokens cost far more, since it is encoded as they are reached.
+# A picture's tokens cost far more, since it is encoded as they are reached.
+PICTURE_ROWS, PICTURE_CHUNK = 8, 128
 
 
 @dataclass
@@ -79,7 +80,9 @@ def generate(
     if not generations:
         return
     capacity = max(len(generation.prompt) + generation.limit for generation in generations)
-    row_count = min(len(generations), max_rows or MAX_ROWS, decoder.rows_that_fit(capacity))
+    row_count = min(
+        len(generations), max_rows or (PICTURE_ROWS if embed else MAX_ROWS), decoder.rows_that_fit(capacity)
+    )
     cache, waiting = new_cache(decoder, row_count, capacity, embed), deque(generations)
     rows: list[Generation | None] = [None] * row_count
 

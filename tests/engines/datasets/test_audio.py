@@ -40,7 +40,7 @@ def assert_is_the_tone(samples):
         ("FLAC", 22050, None),
         ("OGG", 44100, "VORBIS"),
         ("OGG", 48000, "OPUS"),
-        ("MP3", 44100, None),
+        pytest.param("MP3", 44100, None, marks=needs_ffmpeg),
     ],
 )
 def test_any_rate_and_format_in_stereo_gives_the_same_sound(tmp_path, form, rate, subtype):
@@ -54,6 +54,24 @@ def test_m4a_is_read(tmp_path):
     soundfile.write(tmp_path / "a.wav", tone(44100), 44100)
     subprocess.run(["ffmpeg", "-v", "error", "-i", tmp_path / "a.wav", "-f", "ipod", tmp_path / "-a"], check=True)
     assert_is_the_tone(read_audio(media(tmp_path / "-a"), 16000))
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize("form", ["wav", "flac", "mp3"])
+def test_a_file_that_was_written_as_a_stream_and_states_no_length_is_read_whole(tmp_path, form):
+    loud_then_silent = np.pad(np.random.default_rng(0).normal(0, 0.2, 16000), (0, 9 * 16000))
+    soundfile.write(tmp_path / "a.wav", loud_then_silent, 16000)
+    command = ["ffmpeg", "-v", "error", "-i", tmp_path / "a.wav", "-q:a", "0", "-f", form, "-"]
+    (tmp_path / "stream").write_bytes(subprocess.check_output(command))
+    assert len(read_audio(media(tmp_path / "stream"), 16000)) / 16000 == pytest.approx(10, abs=0.2)
+
+
+@pytest.mark.parametrize("form", ["WAV", "FLAC", "OGG", pytest.param("MP3", marks=needs_ffmpeg)])
+def test_half_of_a_file_is_not_taken_for_the_whole(tmp_path, form):
+    soundfile.write(whole := io.BytesIO(), np.random.default_rng(0).normal(0, 0.2, 160_000), 16000, format=form)
+    (tmp_path / "half").write_bytes(whole.getvalue()[: len(whole.getvalue()) // 2])
+    with pytest.raises(InputError, match="cannot be read"):
+        read_audio(media(tmp_path / "half"), 16000)
 
 
 @needs_ffmpeg
