@@ -10,6 +10,8 @@ from views.kit.fields import PathField
 from views.models.dialogs import local_model_dialog, served_model_dialog
 from views.window import PAGES
 
+PLAIN = Qt.TextFormat.PlainText
+
 
 def fill_in_a_test(window, server, settle, data):
     page = window.show_page("run")
@@ -42,7 +44,7 @@ def test_from_a_model_to_its_replies(window, server, settle, tmp_path):
     assert detail.sent.toPlainText() == next(r["messages"][0]["content"] for r in server.requests if "is 3 " in str(r))
     assert (detail.reply.toPlainText(), detail.reference.toPlainText()) == ("<h1>Answer: 0</h1>", "Answer: 103")
 
-    assert all(label.textFormat() == Qt.TextFormat.PlainText for label in window.findChildren(QLabel) if label.text())
+    assert not [each.text() for each in window.findChildren(QLabel) if each.text() and each.textFormat() != PLAIN]
 
 
 def test_a_run_is_paused_outlives_a_change_of_language_and_is_resumed(qtbot, window, server, settle, tmp_path):
