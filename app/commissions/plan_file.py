@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
+import tomli_w
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 from app.commissions.opening import check_commission, parse_date, with_standards_of
 from app.commissions.records import Commission, PlannedTask, Terms
-from app.models.registry import registered_models, resolve_model, served_source
+from app.models.registry import registered_models, resolve_model
+from app.models.serving import Connection, served_source
 from app.work.worker import Worker
 from engines.errors import InputError
 from engines.files import read_text
@@ -46,6 +48,7 @@ class _Model(Struct, forbid_unknown_fields=True):
     version: str = ""
     key_variable: str = ""
     imported: bool = False
+    options: Table = {}
 
 
 class _Limit(Struct, forbid_unknown_fields=True):
@@ -160,12 +163,16 @@ def _model(table: Table, folder: Path, worker: Worker) -> ModelSource:
         return ModelSource(kind=IMPORTED, name=written.name, location="", declared_version=written.version)
     if written.imported or not written.model:
         raise InputError(_("Give either `model`, or `name` with `imported = true`."))
-    if not re.fullmatch(r"([A-Z_][A-Z0-9_]*)?", written.key_variable):
-        raise InputError(_("Give the name of the variable, such as CLIENT_KEY, and not the key itself."))
+    options = {
+        _key(name): str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in written.options.items()
+    }
     if is_url(written.model):
-        source = served_source(worker, written.model, written.served_name, written.version, written.key_variable)
+        connection = Connection(written.model, written.served_name, written.version, written.key_variable, options)
+        source = served_source(worker, connection)
     else:
         source = resolve_model(worker, _located(written.model, folder), written.served_name, written.version)
+        source = replace(source, options=source.options | options)
     return replace(source, name=written.name or source.name)
 
 
@@ -244,7 +251,13 @@ def _model_table(source: ModelSource) -> Table:
     if source in registered_models():
         return {"model": source.name}
     named = {"name": source.name, "served_name": source.served_name, "version": source.declared_version}
-    return {"model": source.location, **named, "key_variable": source.key_variable, "imported": source.kind == IMPORTED}
+    return {
+        "model": source.location,
+        **named,
+        "key_variable": source.key_variable,
+        "options": source.options,
+        "imported": source.kind == IMPORTED,
+    }
 
 
 def _limit_table(limit: Limit) -> Table:
@@ -256,25 +269,25 @@ def _limit_table(limit: Limit) -> Table:
 
 def _task_table(planned: PlannedTask) -> Table:
     table = asdict(planned) | {"settings": changed_settings(planned.settings), "limits": None}
-    table |= {"task": find_task(planned.task).alias, "limit": [*map(_limit_table, planned.limits)]}
-    return {"task": table["task"], "data": planned.data} | _given(table)
+    return {"task": "", "data": planned.data} | _given(table) | {"task": find_task(planned.task).alias}
+
+
+def _entry(name: str, table: Table, remark: str = "") -> str:
+    """One of an array of tables. The library would write a short one inline, which is hard to edit."""
+    plain = {key: value for key, value in table.items() if not isinstance(value, dict)}
+    inner = (f"[{name}.{key}]\n{tomli_w.dumps(value)}" for key, value in table.items() if key not in plain)
+    return f"[[{name}]]{remark}\n{tomli_w.dumps(plain)}{''.join(inner)}"
 
 
 def plan_text(commission: Commission, terms: Terms) -> str:
     """`read_plan_file` reads it back as the same."""
-    import tomli_w
-
     details: dict[str, str | date] = {"client": commission.client, "item": commission.item}
     head = {"model_type": terms.model_type, "basic_only": terms.basic_only, "decision_rule": terms.decision_rule}
     parts = [tomli_w.dumps(_given(head)), tomli_w.dumps({"commission": details | _given(asdict(commission))})]
-    parts += [f"[[model]]\n{tomli_w.dumps(_given(_model_table(model)))}" for model in terms.models]
+    parts += [_entry("model", _given(_model_table(model))) for model in terms.models]
     for planned in terms.tasks:
-        task, table = find_task(planned.task), _task_table(planned)
-        inner = {name: table.pop(name) for name in ("outputs", "settings") if name in table}
-        limits = "".join(f"[[task.limit]]\n{tomli_w.dumps(limit)}" for limit in table.pop("limit", ()))
-        tables = "".join(
-            f"[task.{name}]\n{tomli_w.dumps(each, multiline_strings=False)}" for name, each in inner.items()
-        )
-        remark = "" if task.answers else f" · {_('Cannot be run yet')}"
-        parts.append(f"[[task]]  # {task.label}{remark}\n{tomli_w.dumps(table)}{tables}{limits}")
+        task = find_task(planned.task)
+        remark = f"  # {task.label}" + ("" if task.answers else " · " + _("Cannot be run yet"))
+        limits = (_entry("task.limit", _limit_table(limit)) for limit in planned.limits)
+        parts.append("".join([_entry("task", _task_table(planned), remark), *limits]))
     return "\n".join([*parts, tomli_w.dumps({"reasons": terms.reasons})])

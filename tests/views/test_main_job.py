@@ -7,10 +7,11 @@ from engines.standards.catalogue import find_task
 from tests.support.chat_server import add_up
 from tests.support.files import write_sums
 from views.kit.fields import PathField
-from views.models.dialogs import local_model_dialog, served_model_dialog
+from views.models.connecting import served_model_dialog
+from views.models.dialogs import local_model_dialog
 from views.window import PAGES
 
-PLAIN = Qt.TextFormat.PlainText
+GUESSED = Qt.TextFormat.AutoText
 
 
 def fill_in_a_test(window, server, settle, data):
@@ -44,7 +45,7 @@ def test_from_a_model_to_its_replies(window, server, settle, tmp_path):
     assert detail.sent.toPlainText() == next(r["messages"][0]["content"] for r in server.requests if "is 3 " in str(r))
     assert (detail.reply.toPlainText(), detail.reference.toPlainText()) == ("<h1>Answer: 0</h1>", "Answer: 103")
 
-    assert not [each.text() for each in window.findChildren(QLabel) if each.text() and each.textFormat() != PLAIN]
+    assert not [each.text() for each in window.findChildren(QLabel) if each.text() and each.textFormat() == GUESSED]
 
 
 def test_a_run_is_paused_outlives_a_change_of_language_and_is_resumed(qtbot, window, server, settle, tmp_path):

@@ -18,7 +18,8 @@ from views.desk import Desk
 from views.kit.fields import Choice, line, required, whole_number
 from views.kit.tables import Table
 from views.kit.widgets import button, card, column, form, holder, label, row, scrolling
-from views.models.dialogs import local_model_dialog, served_model_dialog
+from views.models.connecting import served_model_dialog
+from views.models.dialogs import local_model_dialog
 
 
 class DetailsStep(QWidget):

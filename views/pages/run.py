@@ -9,7 +9,7 @@ from app.testing.preparing import Order, prepare_test
 from engines.errors import InputError
 from engines.i18n import _
 from engines.models.interface import ModelSource
-from engines.models.sources import imported_source
+from engines.models.sources import DESCRIBED, imported_source
 from engines.standards.catalogue import all_tasks
 from views.desk import Desk, Page
 from views.kit.fields import Choice, PathField, whole_number
@@ -35,9 +35,11 @@ class RunPage(Page):
         self.more.toggled.connect(self.settings.setVisible)
         self.form_notice, self.start_button = Notice(), button(_("Start"), self._start, "primary")
         add_model = button(_("Add…"), lambda: local_model_dialog(self, desk, self.reveal).open())
+        self.preview_button = button(_("Describe and preview…"), self._preview)
         fields = form(
             (_("Task"), self.task),
             (_("Model"), holder(row(self.model, add_model, grow=self.model, spacing=6))),
+            ("", self.preview_button),
             (_("Outputs"), self.outputs),
             (_("Data"), self.data),
             (_("Items to draw"), self.sample),
@@ -46,7 +48,9 @@ class RunPage(Page):
         )
 
         def show_fields_of_source() -> None:
-            is_imported = self.model.currentIndex() >= 0 and self.model.value() is None
+            source = self.model.value() if self.model.currentIndex() >= 0 else None
+            is_imported = self.model.currentIndex() >= 0 and source is None
+            fields.setRowVisible(self.preview_button, bool(source and source.kind == DESCRIBED))
             fields.setRowVisible(self.outputs, is_imported)
             fields.setRowVisible(self.runs, not is_imported)
 
@@ -82,6 +86,12 @@ class RunPage(Page):
                 self.task.choose(task)
             self.refresh()
             self.data.set_path(data.label)
+
+    def _preview(self) -> None:
+        from views.models.preview import PreviewDialog
+
+        if source := self.model.value():
+            PreviewDialog(self, self.desk, source.location, lambda _source: self.desk.changed.emit()).open()
 
     def _start(self) -> None:
         try:
