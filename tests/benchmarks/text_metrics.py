@@ -3,6 +3,7 @@
 python -m tests.benchmarks.text_metrics [SEGMENTS]
 """
 
+import gc
 import sys
 import time
 
@@ -31,6 +32,7 @@ def corpus(direction, name, count):
 def race(title, ours, theirs):
     values, seconds = [], []
     for work in (ours, theirs):
+        gc.collect()  # or one side would pay for sweeping what the other left
         start = time.process_time()
         values.append(work())
         seconds.append(time.process_time() - start)
