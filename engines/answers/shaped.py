@@ -60,7 +60,7 @@ def prepare_classes(method: Method, dataset: DataSet, items: Sequence[Item]) -> 
     """The method takes the data's classes. A model with classes of its own has put those there, to be checked."""
     present, own = _labels(items), method.classes if len(method.kinds) == 1 else ()
     earlier = () if own else method.classes
-    classes = tuple({name_key(name): name for name in (*present, *dataset.classes, *earlier)}.values())
+    classes = tuple({name_key(name): name for name in (*present, *filter(None, dataset.classes), *earlier)}.values())
     spellings = Spellings(classes)
     known = {spellings[name] for name in own}
     unknown = [name for name in present if own and spellings[name] not in known]

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from engines.datasets.items import DataSet, Item
-from engines.datasets.labels.common import BOX_KINDS, MASK_KINDS, Labels, Picture, Purpose, blaming
+from engines.datasets.labels.common import BOX_KINDS, MASK_KINDS, NUMBERING_TAG, Labels, Picture, Purpose, blaming
 from engines.datasets.labels.photos import ItemFinder, Photos, bare_name, stem_of
 from engines.errors import InputError
 from engines.i18n import _
@@ -72,6 +72,7 @@ def read_dataset(path: Path, task: Task, settings: Settings) -> DataSet | None:
         with blaming(_("{path}, image {id}", path=path, id=picture.name[:60])):
             as_shape(reference, Scene)  # Only decoding checks the numbers' limits.
         tags = {"file": picture.name} if picture.number and picture.name else {}
+        tags |= {NUMBERING_TAG: labels.numbered_as} if labels.numbered_as and labels.classes else {}
         items.append(Item(picture.number or bare_name(picture.name), reference=reference, media=files, tags=tags))
     if twice := [name for name, count in Counter(item.id for item in items).items() if count > 1]:
         raise InputError(_("{path}: two images are named “{name}”.", path=path, name=twice[0]))

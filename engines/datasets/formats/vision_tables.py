@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from engines.datasets.items import DataSet, Item, Media, as_text
-from engines.datasets.labels.common import MASK_KINDS, Purpose, blaming
+from engines.datasets.labels.common import MASK_KINDS, NUMBERING_TAG, Purpose, blaming
 from engines.datasets.media import find_media_file, media_kind_of
 from engines.errors import InputError
 from engines.i18n import _
@@ -106,7 +106,10 @@ def _shaped(dataset: DataSet, task: Task, settings: Settings) -> DataSet:
         if item.id not in shapes and (kind in SHAPES or (_is_json(item.reference) and not item.options)):
             with blaming(dataset.locate(item)):
                 shapes[item.id] = _from_json(item.reference, task.answers, settings.option("box_format"))
-    items = (replace(item, reference=shapes.get(item.id, item.reference)) for item in dataset.items)
+    tags = {NUMBERING_TAG: "palette"} if files and classes else {}
+    items = (
+        replace(item, reference=shapes.get(item.id, item.reference), tags=item.tags | tags) for item in dataset.items
+    )
     return replace(dataset, items=tuple(items), classes=classes)
 
 

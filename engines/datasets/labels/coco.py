@@ -5,7 +5,17 @@ from typing import Any
 
 from msgspec import Struct
 
-from engines.datasets.labels.common import BOX_KINDS, MASK_KINDS, Labels, Picture, Purpose, Role, blaming, head_of
+from engines.datasets.labels.common import (
+    BOX_KINDS,
+    MASK_KINDS,
+    Labels,
+    Picture,
+    Purpose,
+    Role,
+    blaming,
+    head_of,
+    true_numbering,
+)
 from engines.datasets.labels.numbering import chosen_numbering, name_of, unknown_numbering
 from engines.datasets.labels.photos import ItemFinder
 from engines.errors import InputError
@@ -14,6 +24,7 @@ from engines.i18n import _
 from engines.vision.reading import box_from, corners_of, mask_from
 from engines.vision.shapes import Coordinate, Length, Region, Scene, Size, as_shape, as_size
 
+_MOST_NUMBERS = 100_000
 _FIELDS = {"keypoints": b'"keypoints"', "caption": b'"caption"'} | dict.fromkeys(MASK_KINDS, b'"segmentation"')
 
 
@@ -117,9 +128,7 @@ def _region(entry: Annotation, label: str, kind: str, size: Size | None) -> Regi
 def _numbering_of_results(path: Path, purpose: Purpose) -> dict[int, str]:
     """Results use the numbers of the COCO file that they were made for."""
     assert purpose.dataset
-    truth = Path(purpose.dataset.source)
-    is_coco = merit(truth, purpose.kind, "truth") > 0
-    names = chosen_numbering(purpose) or (categories(truth) if is_coco else {})
+    names = chosen_numbering(purpose) or true_numbering(purpose.dataset, "coco")
     if not names and not all(name.isdecimal() for name in purpose.dataset.classes):
         raise unknown_numbering(path)
     return names
@@ -149,4 +158,6 @@ def read(path: Path, purpose: Purpose) -> Labels:
             size = as_size(*size) if size else None
             regions = (_region(entry, name_of(entry.category_id, names), purpose.kind, size) for entry in listed)
             pictures.append(Picture(name, Scene(tuple(regions), size), number))
-    return Labels(pictures, tuple(names.values()), omits_empty=not images)
+    if not 0 <= min(names, default=-1) <= max(names, default=0) < _MOST_NUMBERS:
+        return Labels(pictures, tuple(names.values()), not images)
+    return Labels(pictures, tuple(names.get(number, "") for number in range(max(names) + 1)), not images, "coco")

@@ -1,5 +1,6 @@
 """What every format of labels is given, and gives back."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -36,11 +37,22 @@ class Labels(Struct, frozen=True):
     pictures: list[Picture]
     classes: tuple[str, ...] = ()
     omits_empty: bool = False  # An image that it does not mention has no objects.
+    numbered_as: str = ""  # the format, if `classes` are in the order of its numbers; an unused number has ""
+
+
+NUMBERING_TAG = "numbering"  # Items keep `numbered_as` in this tag, so that a stored data set still has it.
+
+
+def true_numbering(dataset: DataSet, numbered_as: str) -> dict[int, str]:
+    """The data's class numbers, if it had them in this format."""
+    is_so = dataset.items[0].tags.get(NUMBERING_TAG) == numbered_as
+    return {number: name for number, name in enumerate(dataset.classes) if name and is_so}
 
 
 def visible(folder: Path, *suffixes: str) -> list[Path]:
     """With suffixes, only such files. A file holds nothing."""
-    paths = (path for path in folder.iterdir() if not path.name.startswith((".", "~$"))) if folder.is_dir() else ()
+    is_open = os.access(folder, os.R_OK | os.X_OK) and folder.is_dir()  # Folders above the data may be closed.
+    paths = (path for path in folder.iterdir() if not path.name.startswith((".", "~$"))) if is_open else ()
     return sorted(
         (path for path in paths if not suffixes or path.suffix.lower() in suffixes), key=lambda path: path.name
     )

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from engines.datasets.labels.common import Purpose, visible
+from engines.datasets.labels.common import Purpose, true_numbering, visible
 from engines.errors import InputError
 from engines.files import format_suffix, read_bytes, read_text
 from engines.i18n import _
@@ -61,15 +61,13 @@ def numbering(path: Path, purpose: Purpose, *, as_the_truth: bool = False) -> di
         return _listed(near) if near else chosen_numbering(purpose)
     if chosen := chosen_numbering(purpose):
         return chosen
-    of_truth = _list_near(Path(dataset.source))
-    is_shared = (
-        near == of_truth and Path(dataset.source).is_dir() and not visible(Path(dataset.source), ".xml", ".json")
-    )
-    if near and (is_shared or near.parent == path.absolute() or "labels" in path.absolute().parts[-2:]):
-        return _listed(near)
-    if as_the_truth and of_truth:
-        return _listed(of_truth)
-    if all(name.isdecimal() for name in dataset.classes):
+    listed = _listed(near) if near else {}
+    is_own = near and (near.parent == path.absolute() or "labels" in path.absolute().parts[-2:])
+    if listed and (is_own or listed == true_numbering(dataset, "yolo")):
+        return listed
+    if as_the_truth and (names := true_numbering(dataset, "palette")):
+        return names
+    if all(name.isdecimal() for name in dataset.classes if name):
         return {}
     raise unknown_numbering(path, near)
 
@@ -82,6 +80,10 @@ def unknown_numbering(path: Path, near: Path | None = None) -> InputError:
         example=near or "names.txt",
     )
     return InputError(message)
+
+
+def is_in_order(names: dict[int, str]) -> bool:
+    return list(names) == list(range(len(names)))
 
 
 def name_of(number: int, names: dict[int, str]) -> str:

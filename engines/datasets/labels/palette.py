@@ -105,10 +105,12 @@ def mask_scenes(files: Sequence[Path], path: Path, purpose: Purpose) -> tuple[li
         with blaming(file):
             scene = scenes[place]
             scenes[place] = _named(scene, names, two_tone) if purpose.kind == "mask" else _objects(file, scene, names)
-    return scenes, pair if two_tone else tuple(names.values())
+    return scenes, pair if two_tone else tuple(names.get(number, "") for number in range(max(names, default=-1) + 1))
 
 
 def read(path: Path, purpose: Purpose) -> Labels:
     files = files_of(path, *SUFFIXES)
     scenes, classes = mask_scenes(files, path, purpose)
-    return Labels([Picture(file.stem, scene) for file, scene in zip(files, scenes, strict=True)], classes)
+    return Labels(
+        [Picture(file.stem, scene) for file, scene in zip(files, scenes, strict=True)], classes, numbered_as="palette"
+    )

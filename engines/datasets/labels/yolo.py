@@ -18,7 +18,7 @@ from engines.datasets.labels.common import (
     visible,
 )
 from engines.datasets.labels.lines import NUMBER, first_line, label_files, lines_of
-from engines.datasets.labels.numbering import name_of, numbering
+from engines.datasets.labels.numbering import is_in_order, name_of, numbering
 from engines.datasets.labels.photos import mirror_of
 from engines.datasets.labels.sizes import size_finder
 from engines.datasets.media import MEDIA_SUFFIXES
@@ -133,4 +133,4 @@ def read(path: Path, purpose: Purpose) -> Labels:
             file.stem for file in entries
         }
         pictures += [Picture(name, Scene((), size_of(name))) for name in bare]
-    return Labels(pictures, tuple(names.values()), omits_empty=True)
+    return Labels(pictures, tuple(names.values()), omits_empty=True, numbered_as="yolo" if is_in_order(names) else "")

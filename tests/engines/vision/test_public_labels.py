@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from shapely import Polygon, affinity
 
+from engines.datasets.items import DataSet
 from engines.datasets.loading import load_dataset
+from engines.datasets.predictions import load_predictions
 from engines.errors import InputError
 from engines.metrics.cider import caption_tokens, cider_by_item
 from engines.settings import Settings
@@ -41,6 +43,19 @@ def assert_coco(found, stats):
 def test_coco_boxes_and_masks_are_found_in_their_folder(task, kind):
     folder = DATA / "coco-instances"
     assert_coco(score(task, folder, folder), expected("coco-instances")[kind]["stats"])
+
+
+@pytest.mark.parametrize(
+    ("task", "data", "outputs"),
+    [("6.1.4", "coco-instances", "coco-instances"), ("6.1.2", "voc-masks", "voc-masks/SegmentationClass_second")],
+)
+def test_a_data_set_keeps_its_class_numbers_once_its_files_are_gone(task, data, outputs):
+    task = find_task(f"45288.4/{task}")
+    dataset = load_dataset(DATA / data, task, Settings())
+    stored = DataSet("a name.json", dataset.items, dataset.classes)
+    assert load_predictions(DATA / outputs, stored, task, Settings()) == load_predictions(
+        DATA / outputs, dataset, task, Settings()
+    )
 
 
 def test_coco_keypoints():
