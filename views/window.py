@@ -24,6 +24,7 @@ PAGES = (
     ("models", N_("Models"), "cube-outline"),
     ("data", N_("Data"), "database-outline"),
     ("run", N_("Run"), "play-circle-outline"),
+    ("entry", N_("Entry"), "form-textbox"),
     ("rating", N_("Rating"), "account-star-outline"),
     ("results", N_("Results"), "chart-bar"),
     ("reports", N_("Reports"), "file-certificate-outline"),

@@ -36,14 +36,17 @@ class AnswerRow(NamedTuple):
     answer: Answer
 
 
+def insert_responses(change: Change, test_id: int, rows: Sequence[Marked]) -> None:
+    change.add_evidence(media_hashes([row.response for row in rows]))
+    responses = [
+        (test_id, row.run, row.item, int(row.answer.status == "failed"), as_json(row.response)) for row in rows
+    ]
+    insert_answers(change, zip(change.insert("responses", responses), (row.answer for row in rows), strict=True))
+
+
 def add_responses(workspace: Workspace, test_id: int, rows: Sequence[Marked]) -> None:
     with workspace.change("add responses") as change:
-        responses = [
-            (test_id, row.run, row.item, int(row.answer.status == "failed"), as_json(row.response)) for row in rows
-        ]
-        change.add_evidence(media_hashes([row.response for row in rows]))
-        ids = change.insert("responses", responses)
-        insert_answers(change, zip(ids, (row.answer for row in rows), strict=True))
+        insert_responses(change, test_id, rows)
 
 
 def insert_answers(change: Change, answers: Iterable[tuple[int, Answer]]) -> None:

@@ -148,6 +148,7 @@ def run_test(
         settings = with_delivery_of(method.settings, delivery or method.settings)
         if method.task.standard.one_at_a_time:
             settings = replace(settings, concurrency=settings.concurrency or 1)
-        with turn_to_run():
-            _Run(workspace, worker, test, report).finish(settings)
+        if test.value.model.source.kind != sources.MANUAL:  # Its outputs come from app.manual.
+            with turn_to_run():
+                _Run(workspace, worker, test, report).finish(settings)
         return record_outcome(workspace, worker, test)

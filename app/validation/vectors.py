@@ -74,7 +74,9 @@ def _figures(vector: Vector) -> dict[str, Figure]:
         raise KeyError(foreign)
     if vector.tallies:
         runs = [[Answer("ok", tallies=row) for row in run] for run in vector.tallies]
-        runs = [run for run, count in zip(runs, vector.repeats or [1] * len(runs), strict=True) for _each in range(count)]
+        runs = [
+            run for run, count in zip(runs, vector.repeats or [1] * len(runs), strict=True) for _each in range(count)
+        ]
         return summarise(task, runs, [], [(seconds, None) for seconds in vector.seconds]).metrics
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

@@ -77,7 +77,7 @@ def item_seed(run_seed: int, item: Item) -> int:
     return int.from_bytes(hashlib.sha256(f"{run_seed}:{item.id}".encode()).digest()[:4]) >> 1
 
 
-def _first_request(item: Item, method: Method, run_seed: int) -> Request:
+def first_request(item: Item, method: Method, run_seed: int) -> Request:
     wants, parameters = kind_of(item, method).wants or method.task.output, {}
     if wants != "text":
         spoken = method.settings.options.get("speech_language", "auto")
@@ -90,7 +90,7 @@ def _first_request(item: Item, method: Method, run_seed: int) -> Request:
 
 def ask(model: Model, items: Sequence[Item], method: Method, settings: Settings, run_seed: int) -> Iterator[Finished]:
     """Yields positions in `items` with their responses. Episodes advance together, a turn at a time."""
-    requests = {position: _first_request(item, method, run_seed) for position, item in enumerate(items)}
+    requests = {position: first_request(item, method, run_seed) for position, item in enumerate(items)}
     turns: dict[int, tuple[Response, ...]] = {}
     while requests:
         positions, asked, requests = list(requests), list(requests.values()), {}

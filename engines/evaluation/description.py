@@ -4,7 +4,7 @@ from engines.answers.kind import Method
 from engines.environment import Environment
 from engines.i18n import _
 from engines.models.interface import ModelIdentity
-from engines.models.sources import kind_name
+from engines.models.sources import MANUAL, kind_name
 from engines.settings import changed_settings
 
 Facts = list[tuple[str, str]]
@@ -19,10 +19,13 @@ def model_facts(model: ModelIdentity) -> Facts:
         return [
             *facts,
             (_("Model digest"), _("{digest} (files: {count})", digest=model.sha256, count=len(model.files))),
+            (_("Declared version"), source.declared_version),
         ]
     return [
         *facts,
-        (_("Endpoint"), f"{source.location} · {source.served_name}"),
+        (_("Where it is used"), source.location)
+        if source.kind == MANUAL
+        else (_("Endpoint"), f"{source.location} · {source.served_name}"),
         (_("Declared version"), source.declared_version or _("Not declared")),
     ]
 

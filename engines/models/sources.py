@@ -24,7 +24,8 @@ class Driver(Protocol):
     def open_model(self, source: ModelSource) -> Model: ...
 
 
-IMPORTED, DESCRIBED = "imported", "described"
+_COMPANIONS = ("*config.json", "tokenizer.json", "vocab.json", "chat_template.*", "1_Pooling/config.json")
+IMPORTED, DESCRIBED, MANUAL = "imported", "described", "manual"
 
 
 @cache
@@ -48,6 +49,10 @@ def kind_name(source: ModelSource) -> str:
 def imported_source(path: Path, name: str = "") -> ModelSource:
     """`name` is that of the model which made the outputs."""
     return ModelSource(kind=IMPORTED, name=name or path.stem, location=str(path.absolute()))
+
+
+def manual_source(name: str, where: str, version: str) -> ModelSource:
+    return ModelSource(kind=MANUAL, name=name, location=where, served_name=name, declared_version=version)
 
 
 def is_url(location: str) -> bool:
@@ -109,13 +114,14 @@ def _files_of(source: ModelSource) -> list[Path]:
     if Path(location).is_dir():
         files = (file for file in folder.rglob("*") if file.is_file())
         return [file for file in files if not any(part.startswith(".") for part in file.relative_to(folder).parts)]
-    if Path(location).suffix.lower() != ".onnx":
-        return [Path(location)]
+    path = Path(location)
+    if source.kind == IMPORTED:
+        return [path]
     from engines.models.described.finding import describing_files
     from engines.models.onnx_session import external_data_files
 
-    graph = Path(location)
-    return [graph, *external_data_files(graph), *describing_files(graph), *folder.glob("*config.json")]
+    weights = external_data_files(path) if path.suffix.lower() == ".onnx" else []
+    return [path, *weights, *describing_files(path), *(file for name in _COMPANIONS for file in folder.glob(name))]
 
 
 @lru_cache(maxsize=4096)
@@ -131,7 +137,7 @@ def _sha256(path: Path) -> str:
 
 def identify(source: ModelSource) -> ModelIdentity:
     """A local model is the hash of every file; a served one is its endpoint, name and declared version."""
-    if is_url(source.location):
+    if is_url(source.location) or source.kind == MANUAL:
         return ModelIdentity(source)
     if not Path(source.location).exists():
         raise InputError(_("{path}: there is no such file or folder.", path=source.location))

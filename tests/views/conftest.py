@@ -23,7 +23,12 @@ def window(qtbot, themed, workspace):
 @pytest.fixture
 def settle(qtbot, window):
     """Waits until the window has no work left."""
-    return lambda: qtbot.waitUntil(lambda: window.desk.jobs.is_idle, timeout=120_000)
+
+    def settle():
+        qtbot.wait(1)  # A new page starts its work when it is shown.
+        qtbot.waitUntil(lambda: window.desk.jobs.is_idle, timeout=120_000)
+
+    return settle
 
 
 @pytest.fixture

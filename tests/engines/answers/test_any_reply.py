@@ -23,12 +23,32 @@ ITEMS = {
     "json": ("structured-output", Item("1", "…", "[1]", tags={"schema": '{"items": {"multipleOf": 2}}'})),
     "xml": ("structured-output", Item("1", "…", "<a/>")),
 }
-PIECES = ["[", "]", "{", "}", '"a"', '"人名"', '"text"', '"type"', '"start"', ":", ",", "1", "null", "张伟", "/", " ", "\n"]
+PIECES = [
+    "[",
+    "]",
+    "{",
+    "}",
+    '"a"',
+    '"人名"',
+    '"text"',
+    '"type"',
+    '"start"',
+    ":",
+    ",",
+    "1",
+    "null",
+    "张伟",
+    "/",
+    " ",
+    "\n",
+]
 PIECES += ["```", "<a>", "</a>", "(", ")", "[]", "{}", "def f():", "答案:", '"']
 values = st.recursive(
     st.sampled_from([None, 1, True, "a", "张伟", ""]),
-    lambda inner: st.lists(inner, max_size=3)
-    | st.dictionaries(st.sampled_from(["人名", "text", "type", "start", "end", "role", "label"]), inner, max_size=4),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(["人名", "text", "type", "start", "end", "role", "label"]), inner, max_size=4)
+    ),
     max_leaves=6,
 )
 replies = st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | values.map(repr)

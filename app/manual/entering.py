@@ -1,0 +1,158 @@
+"""Entering outputs one step at a time. Each is on disk when its call returns, so the place is never lost."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from app.commissions.order_of_work import check_may_run
+from app.record.records import Record, Stored
+from app.record.workspace import Workspace
+from app.testing.outcomes import Standing, exclusively, record_outcome, standings
+from app.testing.records import Launch, Test
+from app.testing.responses import Marked, current_answers, insert_responses
+from app.work.worker import Worker
+from engines.answers.kind import Method
+from engines.datasets.items import Item, Media
+from engines.datasets.media import check_media
+from engines.environment import current_environment
+from engines.errors import InputError
+from engines.evaluation.asking import continued, first_request
+from engines.evaluation.marking import Answer, mark
+from engines.evidence import EvidenceStore, media_hashes, portable
+from engines.i18n import _
+from engines.models.interface import MAX_REPLY_BYTES, Message, Request, Response
+from engines.models.sources import MANUAL
+
+
+class Turn(Record, frozen=True, kw_only=True):
+    """A reply in an episode of its parent test, before the last."""
+
+    KIND: ClassVar[str] = "manual turn"
+    run: int
+    item: int
+    response: Response
+
+
+class Screenshot(Record, frozen=True, kw_only=True):
+    """What the system showed for one step of its parent test."""
+
+    KIND: ClassVar[str] = "screenshot"
+    run: int
+    item: int
+    turn: int
+    file: Media
+
+
+class Step(Struct, frozen=True):
+    """What to put to the system next, for one item in one run. It never shows the reference."""
+
+    run: int
+    position: int
+    item: Item
+    request: Request
+    earlier: tuple[Response, ...]
+
+    @property
+    def turn(self) -> int:
+        return len(self.earlier) + 1
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        """Those that the system has not had yet."""
+        return self.request.messages[-1:] if self.earlier else self.request.messages
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(message.text for message in self.messages if message.text)
+
+    @property
+    def media(self) -> list[Media]:
+        """A video's sound track comes with the video."""
+        return list({file.path: file for message in self.messages for file in reversed(message.media)}.values())[::-1]
+
+
+class Entry(Struct, frozen=True):
+    step: Step
+    response: Response
+    screenshots: tuple[Media, ...] = ()
+
+
+def manual_tests(workspace: Workspace) -> list[Standing]:
+    return [standing for standing in standings(workspace) if standing.test.value.model.source.kind == MANUAL]
+
+
+def open_steps(workspace: Workspace, test: Stored[Test]) -> list[Step]:
+    """In the order in which to ask them."""
+    store, value = workspace.evidence, test.value
+    if value.model.source.kind != MANUAL:
+        raise InputError(_("Test {number} is not of a system that is operated by hand.", number=value.number))
+    items, method = (
+        store.get_items(value.items),
+        replace(value.method, examples=tuple(store.located(value.method.examples))),
+    )
+    entered = {(row.run, row.item) for row in current_answers(workspace, test.id)}
+    turns: dict[tuple[int, int], list[Response]] = {}
+    for turn in workspace.all(Turn, test.id):
+        turns.setdefault((turn.value.run, turn.value.item), []).append(turn.value.response)
+
+    def step(run: int, position: int) -> Step:
+        item, earlier = items[position], store.located(turns.get((run, position), []))
+        request = first_request(item, method, value.seed_of_run(run))
+        for count in range(1, len(earlier) + 1):
+            request = continued(item, method, request, earlier[:count]) or request
+        return Step(run, position, item, request, tuple(earlier))
+
+    slots = ((run, position) for run in range(1, value.runs + 1) for position in range(len(items)))
+    return [step(*slot) for slot in slots if slot not in entered]
+
+
+def _store_and_mark(
+    entries: Sequence[Entry], method: Method, store: EvidenceStore
+) -> list[tuple[Entry, Answer | None]]:
+    """An episode that goes on has no answer yet."""
+    check_media(file for entry in entries for file in (*entry.response.media, *entry.screenshots) if file.path)
+    stored = []
+    for entry in entries:
+        step, (response, shots) = entry.step, store.put_media([entry.response, Response(media=entry.screenshots)])
+        answer = None
+        if not continued(step.item, method, step.request, (*step.earlier, response)):
+            (answer,) = mark([(step.item, replace(response, earlier=step.earlier))], method)
+            response = replace(response, earlier=tuple(portable(step.earlier)))
+        response, shots = portable([response, shots])
+        stored.append((Entry(step, response, shots.media), answer))
+    return stored
+
+
+def enter(workspace: Workspace, worker: Worker, test: Stored[Test], entries: Sequence[Entry]) -> list[Step]:
+    """Stores all of the entries or none, and returns the steps that are still open."""
+    if any(len(entry.response.output or "") > MAX_REPLY_BYTES for entry in entries):
+        raise InputError(_("An output is over the limit of {size} MB.", size=MAX_REPLY_BYTES >> 20))
+    with exclusively(workspace, test):
+        check_may_run(workspace, test)
+        still_open = {(step.run, step.position, step.turn) for step in open_steps(workspace, test)}
+        if any((entry.step.run, entry.step.position, entry.step.turn) not in still_open for entry in entries):
+            raise InputError(_("This output has been entered already."))
+        stored = worker.call(_store_and_mark, entries, test.value.method, workspace.evidence)
+        with workspace.change("enter outputs") as change:
+            if all(launch.operator != workspace.operator for launch in workspace.all(Launch, test.id)):
+                change.add(Launch(environment=current_environment({}), settings=test.value.method.settings), test.id)
+            for entry, answer in stored:
+                run, item = entry.step.run, entry.step.position
+                change.add_evidence([*media_hashes([entry.response]), *(file.sha256 for file in entry.screenshots)])
+                for file in entry.screenshots:
+                    change.add(Screenshot(run=run, item=item, turn=entry.step.turn, file=file), test.id)
+                if answer:
+                    insert_responses(change, test.id, [Marked(run, item, entry.response, answer)])
+                else:
+                    change.add(Turn(run=run, item=item, response=entry.response), test.id)
+        if not (steps := open_steps(workspace, test)):
+            record_outcome(workspace, worker, test)
+        return steps
+
+
+def screenshots_of(workspace: Workspace, test_id: int, run: int, item: int) -> list[Media]:
+    shots = (stored.value for stored in workspace.all(Screenshot, test_id))
+    files = tuple(shot.file for shot in shots if (shot.run, shot.item) == (run, item))
+    return list(workspace.evidence.located([Response(media=files)])[0].media)
