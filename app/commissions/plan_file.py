@@ -1,21 +1,19 @@
-"""A commission and its plan as a TOML file. docs/plans.md describes it."""
+"""Reading a commission and its plan from a TOML file. docs/plans.md describes it."""
 
 import re
 import unicodedata
 from collections.abc import Mapping
-from datetime import date
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
-import tomli_w
 from msgspec import Meta, Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from app.commissions.opening import check_commission, parse_date, with_standards_of
 from app.commissions.records import Commission, PlannedTask, Terms
-from app.models.registry import registered_models, resolve_model
+from app.models.registry import resolve_model
 from app.models.serving import Connection, served_source
 from app.work.worker import Worker
 from engines.errors import InputError
@@ -23,7 +21,7 @@ from engines.files import read_text
 from engines.i18n import _
 from engines.models.interface import ModelSource
 from engines.models.sources import IMPORTED, is_url
-from engines.settings import changed_settings, parse_settings
+from engines.settings import parse_settings
 from engines.standards.catalogue import Task, all_tasks, find_task
 from engines.standards.decisions import DecisionRule, Limit
 from engines.standards.model_types import find_model_type
@@ -241,53 +239,3 @@ def read_plan_file(path: Path, worker: Worker) -> tuple[Commission, Terms]:
         return _read(text, path.absolute().parent, worker)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def _given(table: Table) -> Table:
-    return {name: value for name, value in table.items() if value not in ("", None, (), [], {}) and value is not False}
-
-
-def _model_table(source: ModelSource) -> Table:
-    if source in registered_models():
-        return {"model": source.name}
-    named = {"name": source.name, "served_name": source.served_name, "version": source.declared_version}
-    return {
-        "model": source.location,
-        **named,
-        "key_variable": source.key_variable,
-        "options": source.options,
-        "imported": source.kind == IMPORTED,
-    }
-
-
-def _limit_table(limit: Limit) -> Table:
-    from engines.metrics.metric import all_metrics
-
-    key = "at_least" if all_metrics()[limit.metric].higher_is_better else "at_most"
-    return _given({"metric": limit.metric, key: limit.value, "band": limit.band}) | {"source": limit.source}
-
-
-def _task_table(planned: PlannedTask) -> Table:
-    table = asdict(planned) | {"settings": changed_settings(planned.settings), "limits": None}
-    return {"task": "", "data": planned.data} | _given(table) | {"task": find_task(planned.task).alias}
-
-
-def _entry(name: str, table: Table, remark: str = "") -> str:
-    """One of an array of tables. The library would write a short one inline, which is hard to edit."""
-    plain = {key: value for key, value in table.items() if not isinstance(value, dict)}
-    inner = (f"[{name}.{key}]\n{tomli_w.dumps(value)}" for key, value in table.items() if key not in plain)
-    return f"[[{name}]]{remark}\n{tomli_w.dumps(plain)}{''.join(inner)}"
-
-
-def plan_text(commission: Commission, terms: Terms) -> str:
-    """`read_plan_file` reads it back as the same."""
-    details: dict[str, str | date] = {"client": commission.client, "item": commission.item}
-    head = {"model_type": terms.model_type, "basic_only": terms.basic_only, "decision_rule": terms.decision_rule}
-    parts = [tomli_w.dumps(_given(head)), tomli_w.dumps({"commission": details | _given(asdict(commission))})]
-    parts += [_entry("model", _given(_model_table(model))) for model in terms.models]
-    for planned in terms.tasks:
-        task = find_task(planned.task)
-        remark = f"  # {task.label}" + ("" if task.answers else " · " + _("Cannot be run yet"))
-        limits = (_entry("task.limit", _limit_table(limit)) for limit in planned.limits)
-        parts.append("".join([_entry("task", _task_table(planned), remark), *limits]))
-    return "\n".join([*parts, tomli_w.dumps({"reasons": terms.reasons})])

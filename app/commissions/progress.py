@@ -77,8 +77,9 @@ class PlanProgress:
 
     @property
     def awaiting_decision(self) -> list[str]:
-        """The held models whose basic tests have all been tried."""
-        untried = {test.test.model.source.name for test in self.tests if test.level == "basic" and not test.is_started}
+        """The held models whose basic tests have all been run to their end, even if some requests failed."""
+        stopped = (test for test in self.tests if test.level == "basic" and test.standing.state == "stopped")
+        untried = {test.test.model.source.name for test in stopped}
         return [model for model in self.holds if model not in untried]
 
     @property

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from app.commissions.conformance import conformance_of
-from app.commissions.plan_file import plan_text
+from app.commissions.plan_export import plan_text
 from app.commissions.records import PlannedTask, Terms
 from app.commissions.surveying import survey_all
 from app.work.worker import Worker

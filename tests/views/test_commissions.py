@@ -2,8 +2,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QLineEdit
 
 from app.commissions.operators import roles_of
+from app.commissions.plan_export import plan_text
+from app.library.records import DataVersion
+from app.models.registry import register
 from tests.support.files import write_sums
-from tests.support.plans import BASIC, ENHANCED
+from tests.support.plans import BASIC, DETAILS, ENHANCED, small_terms
 from views.commissions.operators import OperatorsDialog
 from views.commissions.task_dialog import TaskDialog
 from views.commissions.wizard import CommissionWizard
@@ -103,3 +106,23 @@ def test_an_operator_is_listed_and_takes_over(window, settle):
     settle()
     dialog.act_button.click()
     assert (roles_of(window.desk.workspace, "second"), chosen) == (("reviewer",), ["Second"])
+
+
+def test_a_plan_file_becomes_a_draft_and_its_data_is_offered_on_the_run_page(window, server, settle, tmp_path):
+    terms = small_terms(tmp_path, server.source, at_least=0.5)
+    (tmp_path / "plan.toml").write_text(plan_text(DETAILS, terms), "utf-8")
+    page = window.show_page("commissions")
+    page.import_plan(tmp_path / "plan.toml")
+    settle()
+    assert page.view.draft.terms == terms
+    page.view.editor.freeze_button.click()
+    opened(page, FormDialog).action.click()
+    settle()
+
+    (tmp_path / "sums.jsonl").unlink()
+    register(server.source)
+    run = window.show_page("run", window.desk.workspace.latest(DataVersion))
+    run.model.choose(server.source)
+    run.start_button.click()
+    settle()
+    assert (run.monitor.notice.text(), len(server.requests)) == ("Accuracy 100.0%", 20 + 30)

@@ -104,7 +104,7 @@ class CommissionsPage(Page):
         self.desk.jobs.start(self, work, self.reveal, self.notice.error)
 
     def _export(self) -> None:
-        from app.commissions.plan_file import plan_text
+        from app.commissions.plan_export import plan_text
 
         assert self.view
         commission, terms = self.view.draft.commission.value, self.view.draft.terms

@@ -63,7 +63,7 @@ def run(number: NumberArgument, folder: WorkspaceOption = None, go_ahead: GoAhea
 def export(number: NumberArgument, out: OutOption, folder: WorkspaceOption = None) -> None:
     from app.commissions.lookup import find_commission
     from app.commissions.opening import working_terms
-    from app.commissions.plan_file import plan_text
+    from app.commissions.plan_export import plan_text
 
     with open_workspace(folder) as workspace:
         commission = find_commission(workspace, number)

@@ -51,7 +51,7 @@ def new(
     basic_only: Annotated[bool, typer.Option("--basic-only", help=_("Leave out the enhanced tasks."))] = False,
 ) -> None:
     from app.commissions.opening import today, with_model_type
-    from app.commissions.plan_file import plan_text
+    from app.commissions.plan_export import plan_text
     from app.commissions.records import Commission, Terms
     from app.models.registry import resolve_model
     from app.work.worker import Worker

@@ -3,7 +3,8 @@ from datetime import date
 import pytest
 
 from app.commissions.opening import parse_date
-from app.commissions.plan_file import plan_text, read_plan_file
+from app.commissions.plan_export import plan_text
+from app.commissions.plan_file import read_plan_file
 from engines.errors import InputError
 from tests.support.command import hengjian, hengjian_json
 from tests.support.files import write_sums
