@@ -92,13 +92,15 @@ def _certificate(subject: Subject) -> list[Block]:
         *front.original_rows(subject),
         (_("Conclusion"), front.conclusion(results)),
     ]
-    table = figures.at_a_glance(results)
-    if len(table.rows) > CERTIFIED_ROWS:  # A selection could flatter.
-        shown: Block = Text(
-            _("The figures are too many for one page ({count}): see the report.", count=len(table.rows))
+    everything, judged = figures.at_a_glance(results), figures.at_a_glance(results, headlines=False)
+    shown: list[Block] = [everything]
+    if len(everything.rows) > CERTIFIED_ROWS:  # All that have limits or none, since any other selection could flatter.
+        shown = [judged] if len(judged.rows) <= CERTIFIED_ROWS else []
+        shown.append(
+            Text(
+                _("The figures are too many for one page ({count}): see the report.", count=len(everything.rows)), True
+            )
         )
-    else:
-        shown = table
     notes = [
         _("This certificate only summarises its report, which gives the methods and deviations. It falls with it."),
         *filter(None, (front.sample_notice(subject), subject.request.remarks, *front.flag_notes(results))),
@@ -106,7 +108,7 @@ def _certificate(subject: Subject) -> list[Block]:
     return [
         Title(front.title(subject)),
         Facts(rows, strong=len(rows) - 1),
-        shown,
+        *shown,
         Text(" ".join(notes), True),
         _signatures(),
     ]

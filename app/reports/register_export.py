@@ -90,7 +90,7 @@ def _blocks(register: Register) -> list[Block]:
     return [
         Title(_("Register of reports")),
         Facts(facts),
-        Grid(header, rows, [2.9, 2.8, 2.1, 3.1, 6.1]),
+        Grid(header, rows, [2.7, 2.5, 2.1, 4.0, 5.9]),
         Signatures([_("Exported by")]),
         End(_("End of document")),
     ]

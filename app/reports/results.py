@@ -65,6 +65,7 @@ class Results(Struct, frozen=True, kw_only=True):
     tests: list[ReportedTest]
     decision_rule: DecisionRule
     conclusions: list[Conclusion]
+    has_deviations: bool  # of the plan or of a test
     evidence: Digests  # of the manifest
     chain_length: int
     chain_head: str

@@ -181,6 +181,7 @@ def gather(workspace: Workspace, request: Request, basis: Basis) -> Subject:
         tests=reported,
         decision_rule=plan.value.terms.decision_rule if plan else "none",
         conclusions=_conclusions(plan, list(zip(found, reported, strict=True))) if request.kind != "amendment" else [],
+        has_deviations=bool(plan and plan.value.shortfalls) or any(each.result.deviations for each in reported),
         evidence=digests_of([manifest]),
         chain_length=basis.chain_length,
         chain_head=basis.chain_head,

@@ -85,7 +85,9 @@ def side_by_side(versions: list[T], separator: str = "\n") -> T:
     first: Any = versions[0]
     merged: Any = first
     if isinstance(first, str):
-        merged = separator.join(dict.fromkeys(map(str, versions)))
+        shared = set(first.split("\n"))
+        others = [line for each in versions[1:] for line in str(each).split("\n") if line not in shared]
+        merged = separator.join([first, *others])
     elif isinstance(first, Struct | list | tuple):
         parts: Any = [astuple(each) if isinstance(each, Struct) else each for each in versions]
         values = [side_by_side(list(each), separator) for each in zip(*parts, strict=True)]

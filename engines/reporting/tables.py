@@ -10,6 +10,7 @@ from engines.reporting.typesetting import BOLD, MARGIN, RULE, TEXT_WIDTH, WASH, 
 
 PADDING, SIDE_PADDING = 3.5, 4.0
 UNCUT_LINES = 8  # A row up to this tall moves whole to the next page.
+UNCUT_HEIGHT = 170  # So does a table up to this many points.
 CENTRED_UP_TO = 20  # characters
 CELL, LARGE_CELL = Style(), Style(9.5, 15)
 
@@ -75,6 +76,8 @@ class Table(Piece):
 
     @property
     def least(self) -> float:
+        if self.height <= UNCUT_HEIGHT:
+            return self.height
         first = [row.height_of(min(row.line_count, UNCUT_LINES)) for row in self.rows[:1]]
         return sum(row.height for row in self.header) + sum(first)
 

@@ -25,7 +25,7 @@ MARGIN = 20 * mm
 TEXT_WIDTH = PAGE_WIDTH - 2 * MARGIN
 TEXT_TOP, TEXT_BOTTOM = PAGE_HEIGHT - 27 * mm, 22 * mm
 
-CLOSING = "，。、；：？！）］｝〕〉》」』】〗”’…％·,.;:?!)]}%"
+CLOSING = "，。、；：？！）］｝〕〉》」』】〗”’…％·,.;:?!)]}%*†‡"
 OPENING = "（［｛〔〈《「『【〖“‘([{"
 # The pieces between which a line may break: a word or one wide character, with the punctuation that clings to it.
 _PIECE = re.compile(

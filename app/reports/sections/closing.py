@@ -28,8 +28,9 @@ def deviations(subject: Subject) -> list[Block]:
             )
             tests[decision, ""].append(test.test)
     rows = [[numbers(its_tests), message, clause or "—"] for (message, clause), its_tests in tests.items()]
+    nothing = _("None but those that the plan lists.") if subject.results.has_deviations else _("None.")
     table = Grid([_("Tests"), _("Deviation"), _("Clause")], rows, [2.2, 10.8, 3.8])
-    return [Heading(_("Deviations from the standard method")), table if rows else Text(_("None."))]
+    return [Heading(_("Deviations from the standard method")), table if rows else Text(nothing)]
 
 
 def readings(subject: Subject) -> list[Block]:

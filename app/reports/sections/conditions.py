@@ -1,6 +1,7 @@
 """What was tested, with what, and how."""
 
 from collections import defaultdict
+from itertools import groupby
 
 import msgspec
 
@@ -8,24 +9,46 @@ from app.reports.subject import Subject
 from app.testing.outcomes import Standing
 from engines.evaluation import description, wording
 from engines.i18n import _
-from engines.reporting.blocks import Block, Facts, Heading, Text
+from engines.reporting.blocks import Block, Facts, Grid, Heading, Text
 from engines.reporting.times import moment
 
 
 def numbers(tests: list[int]) -> str:
-    return ", ".join(f"#{number}" for number in sorted(set(tests)))
+    """Such as "#1–4, #7"."""
+    runs = (
+        [number for _place, number in run]
+        for _gap, run in groupby(enumerate(sorted(set(tests))), lambda pair: pair[1] - pair[0])
+    )
+    return ", ".join(f"#{run[0]}" + f"–{run[-1]}" * (len(run) > 1) for run in runs)
 
 
 def item(subject: Subject) -> list[Block]:
-    tests: dict[tuple[tuple[str, str], ...], list[int]] = defaultdict(list)
-    for standing in subject.standings:
-        tests[tuple(description.model_facts(standing.test.value.model))].append(standing.test.value.number)
-    note = _(
-        "A local model is identified by the SHA-256 of its files. A served model is identified by its address and by "
-        "what its supplier declares, which the lab cannot confirm."
-    )
-    tables = [Facts([*facts, (_("Tests"), numbers(its_tests))]) for facts, its_tests in tests.items()]
-    return [Heading(_("The item under test")), *tables, Text(note, is_note=True)]
+    run_here: dict[tuple[tuple[str, str], ...], list[int]] = defaultdict(list)
+    imported: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for test in (standing.test.value for standing in subject.standings):
+        if test.outputs:
+            imported[test.model.source.name, test.model.sha256].append(test.number)
+        else:
+            run_here[tuple(description.model_facts(test.model))].append(test.number)
+    blocks: list[Block] = [Heading(_("The item under test"))]
+    blocks += [Facts([*facts, (_("Tests"), numbers(tests))]) for facts, tests in run_here.items()]
+    if run_here:
+        note = _(
+            "A local model is identified by the SHA-256 of its files. A served model is identified by its address "
+            "and by what its supplier declares, which the lab cannot confirm."
+        )
+        blocks.append(Text(note, is_note=True))
+    if imported:
+        rows = [
+            [name, numbers(imported[name, digest]), digest] for name, digest in sorted(imported, key=lambda key: key[0])
+        ]
+        blocks += [
+            Text(
+                _("These tests scored imported outputs. Their files are identified, and not the model that made them.")
+            ),
+            Grid([_("Model"), _("Tests"), "SHA-256"], rows, [3.4, 1.8, 11.8], grouped=1),
+        ]
+    return blocks
 
 
 def _validation_line(subject: Subject) -> str:

@@ -43,13 +43,13 @@ def _judgement(verdict: Verdict | None) -> list[str]:
     return [limit_text(verdict.limit), _(DECISION_NAMES[verdict.decision])] if verdict else [wording.UNKNOWN] * 2
 
 
-def at_a_glance(results: Results) -> Grid:
+def at_a_glance(results: Results, *, headlines: bool = True) -> Grid:
     """Each test's headline, and every figure that has a limit."""
     rows = []
     for test in results.tests:
         task = find_task(test.result.task)
         for place, (metric, figure, verdict) in enumerate(lines_of(test)):
-            if verdict or not place:
+            if verdict or (headlines and not place):
                 about = [
                     f"{task.name}{test.flags}\n{task.id}",
                     f"#{test.test} {test.model}",

@@ -99,8 +99,8 @@ def conclusion(results: Results) -> str:
     lines = [*map(_conclusion_line, results.conclusions)] or [
         _("The results are as stated. No limit was agreed and the standards set none, so no verdict is given.")
     ]
-    if count := sum(len(test.result.deviations) for test in results.tests):
-        lines.append(_("Deviations from the standard method, which the report lists: {count}.", count=count))
+    if results.has_deviations:
+        lines.append(_("There are deviations from the standard method, which the report lists."))
     if count := sum(not test.is_finished for test in results.tests):
         lines.append(_("Tests with no full result: {count}.", count=count))
     return "\n".join(lines)
