@@ -17,6 +17,7 @@ from app.reports.register import Entry
 from app.reports.results import Results, results_of
 from app.work.worker import Worker
 from engines.errors import InputError
+from engines.files import MAX_FILE_BYTES
 from engines.findings import Finding, either, some
 from engines.i18n import _
 
@@ -55,6 +56,10 @@ def _opened(path: Path) -> Iterator[ZipFile]:
 
 def report_in(path: Path) -> bytes:
     with _opened(path) as bundle:
+        if bundle.getinfo(REPORT).file_size > MAX_FILE_BYTES:
+            raise InputError(
+                _("{path}: the file is over the limit of {size} MB.", path=path, size=MAX_FILE_BYTES >> 20)
+            )
         return bundle.read(REPORT)
 
 

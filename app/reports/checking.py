@@ -27,10 +27,14 @@ def _workspace_at(path: Path) -> Path | None:
     return path if path.is_dir() else path.parent if path.name == DATABASE else None
 
 
-def _check_pdf(pdf: bytes, roots: Sequence[Path]) -> Checked:
+def _check_here(pdf: bytes, roots: Sequence[Path]) -> Checked:
     from engines.reporting.verification import check_document
 
     return check_document(pdf, roots)
+
+
+def _check_pdf(pdf: bytes, roots: Sequence[Path], worker: Worker | None) -> Checked:
+    return worker.call(_check_here, pdf, roots) if worker else _check_here(pdf, roots)
 
 
 def _holds_chain_of(workspace: Workspace, results: Results) -> bool:
@@ -76,11 +80,11 @@ def _against_workspace(folder: Path, results: Results) -> list[Finding]:
     return findings
 
 
-def _read_register(path: Path, roots: Sequence[Path]) -> Register | Finding:
+def _read_register(path: Path, roots: Sequence[Path], worker: Worker | None) -> Register | Finding:
     if folder := _workspace_at(path):
         with Workspace(folder, operator="", create=False) as workspace:
             return register_of(workspace)
-    checked = _check_pdf(read_bytes(path), roots)
+    checked = _check_pdf(read_bytes(path), roots, worker)
     if checked.attachments and REGISTER_FILE not in checked.attachments:
         raise InputError(_("{path}: this is not an export of a register.", path=path))
     if not all_passed(checked.findings):
@@ -135,10 +139,13 @@ def verify(
     evidence: Path | None = None,
     worker: Worker | None = None,
 ) -> list[Finding]:
-    """`register` is a signed export or a workspace; `evidence` is an archive or a workspace."""
+    """`register` is a signed export or a workspace; `evidence` is an archive or a workspace.
+
+    The window gives a worker, in which the PDFs are then parsed.
+    """
     if folder := _workspace_at(path):
         return _verify_workspace(folder)
-    known = _read_register(register, trusted_roots) if register else None
+    known = _read_register(register, trusted_roots, worker) if register else None
     try:
         is_archive = path.suffix.lower() == ".zip"
         content = report_in(path) if is_archive else read_bytes(path)
@@ -146,7 +153,7 @@ def verify(
             return findings
         if b"%PDF" not in content[:1024] and b"%%EOF" not in content[-1024:]:
             raise InputError(_("{path}: this is neither a PDF nor a workspace.", path=path))
-        checked = _check_pdf(content, trusted_roots)
+        checked = _check_pdf(content, trusted_roots, worker)
         if REGISTER_FILE in checked.attachments or not (checked.attachments or known):
             return checked.findings
         with worker or Worker() as recomputing:

@@ -13,6 +13,7 @@ from app.reports.subject import reported_test
 from app.testing.outcomes import standing_of
 from app.testing.records import Test
 from app.testing.responses import current_responses
+from app.work.worker import Worker
 from engines.answers.kind import kind_of
 from engines.datasets.items import as_text
 from engines.errors import InputError
@@ -56,7 +57,7 @@ def _response_rows(workspace: Workspace, tests: Sequence[Stored[Test]]) -> Itera
             yield [*about, answer.is_correct, response.seconds, read, response.output]
 
 
-def export_results(workspace: Workspace, tests: Sequence[Stored[Test]], path: Path) -> None:
+def export_results(workspace: Workspace, worker: Worker, tests: Sequence[Stored[Test]], path: Path) -> None:
     """A workbook also has the deviations and every response. Neither has the items or their references."""
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise InputError(_("{path}: the name must end in .xlsx or .csv.", path=path))
@@ -72,6 +73,6 @@ def export_results(workspace: Workspace, tests: Sequence[Stored[Test]], path: Pa
     sheets = [
         _results(reported),
         Sheet(_("Deviation"), [_("Test"), _("Deviation"), _("Clause")], deviations),
-        Sheet(_("Responses"), header, _response_rows(workspace, tests)),
+        Sheet(_("Responses"), header, list(_response_rows(workspace, tests))),
     ]
-    write_atomically(path, as_xlsx(sheets))
+    write_atomically(path, worker.call(as_xlsx, sheets))

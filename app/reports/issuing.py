@@ -22,7 +22,7 @@ from app.reports.lab import SAMPLE_PREFIX, lab_of
 from app.reports.records import Basis, Draft, Request, Returned, SealedCopy, Signing
 from app.reports.register import STATUS_NAMES, Entry, entries, find_entry, free_number, issued_entry
 from app.reports.subject import gather
-from app.validation.checking import validation_for_this_build
+from app.validation.checking import latest_validation, validation_for_this_build
 from app.work.worker import Worker
 from engines.errors import InputError
 from engines.files import read_bytes, write_atomically
@@ -80,7 +80,9 @@ def _basis(workspace: Workspace, number: str, validation: int | None) -> Basis:
 
 def preview(workspace: Workspace, worker: Worker, request: Request) -> bytes:
     """Watermarked, with no number and no signature. Nothing is recorded."""
-    document = compose(gather(workspace, request, _basis(workspace, "—", None)))
+    validation = latest_validation(workspace)
+    basis = _basis(workspace, "—", validation.id if validation else None)
+    document = compose(gather(workspace, request, basis))
     return worker.call(rendering.as_draft, worker.call(rendering.render, document))
 
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 from cryptography.hazmat.primitives import hashes
 from msgspec import Struct
+from msgspec.structs import replace
 
 from app.commissions.records import Commission
 from app.library.records import DataVersion, Provenance
@@ -68,22 +69,26 @@ def member_chunks(workspace: Workspace, manifest: Manifest, name: str, last_entr
             yield msgspec.json.Encoder().encode_lines(batch)
 
 
-def _record_ids(workspace: Workspace, tests: Sequence[Stored[Test]]) -> list[int]:
-    panels = {opinion.value.panel for test in tests for opinion in workspace.all(Opinion, test.id)}
-    families = workspace.query(
-        "WITH RECURSIVE family(id) AS (SELECT value FROM json_each(?) "
-        "UNION SELECT records.id FROM records JOIN family ON parent = family.id) SELECT id FROM family",
-        [as_json([*panels, *(test.id for test in tests)])],
-    )
-    ancestors = workspace.query(
-        "WITH RECURSIVE line(id) AS (SELECT value FROM json_each(?) "
-        "UNION SELECT parent FROM records JOIN line USING (id) WHERE parent IS NOT NULL) SELECT id FROM line",
-        [as_json([record_id for test in tests for record_id in (test.id, test.value.data)])],
-    )
-    details = [stored.id for (parent,) in ancestors for stored in workspace.all(Provenance, parent)]
-    details += [stored.id for (parent,) in ancestors for stored in workspace.all(Commission, parent)]
-    details += [test_id for panel in panels for test_id in workspace.get(Panel, panel).value.tests]
-    return sorted({*details, *(record_id for (record_id,) in (*families, *ancestors))})
+def _panels(workspace: Workspace, tests: Sequence[Stored[Test]]) -> list[Stored[Panel]]:
+    ids = {opinion.value.panel for test in tests for opinion in workspace.all(Opinion, test.id)}
+    return [panel for panel in workspace.all(Panel) if panel.id in ids]
+
+
+def _record_ids(workspace: Workspace, tests: Sequence[Stored[Test]], panels: list[Stored[Panel]]) -> set[int]:
+    """The tests and their panels with all that lies under them, and the plans, commissions and data above."""
+    parents = dict(workspace.query("SELECT id, parent FROM records ORDER BY id"))
+    below = {stored.id for stored in tests} | {stored.id for stored in panels}
+    for record_id, parent in parents.items():  # A parent is always the older.
+        if parent in below:
+            below.add(record_id)
+    above = set()
+    for record_id in (each for test in tests for each in (test.parent, test.value.data)):
+        while record_id:
+            above.add(record_id)
+            record_id = parents[record_id]
+    details = [stored.id for parent in above for stored in workspace.all(Provenance, parent)]
+    details += [stored.id for parent in above for stored in workspace.all(Commission, parent)]
+    return {*below, *above, *details}
 
 
 def _files(workspace: Workspace, tests: Sequence[Stored[Test]], manifest: Manifest, last_entry: int) -> list[str]:
@@ -99,17 +104,23 @@ def _files(workspace: Workspace, tests: Sequence[Stored[Test]], manifest: Manife
     return [f"evidence/{sha256}" for (sha256,) in workspace.query(query, [as_json(named)])]
 
 
-def _withheld(workspace: Workspace, tests: Sequence[Stored[Test]]) -> list[str]:
+def _withheld(workspace: Workspace, tests: Sequence[Stored[Test]], panels: list[Stored[Panel]]) -> list[str]:
+    """Faces, and what a panel saw of tests that the report leaves out."""
+    shared = [panel.value.stimuli for panel in panels if set(panel.value.tests) - {test.id for test in tests}]
     hidden = [test.value for test in tests if test.value.method.task.hides_images]
     items = [item for test in hidden for item in (*workspace.evidence.get_items(test.items), *test.method.examples)]
-    return sorted({f"evidence/{sha256}" for sha256 in media_hashes(items)})
+    return sorted({f"evidence/{sha256}" for sha256 in (*shared, *media_hashes(items))})
 
 
 def manifest_of(workspace: Workspace, tests: Sequence[Stored[Test]]) -> bytes:
     """As the record stands now. Every file is read, so a damaged one stops the report."""
-    manifest = Manifest(tests=sorted(test.id for test in tests), records=_record_ids(workspace, tests))
+    panels = _panels(workspace, tests)
+    manifest = Manifest(tests=sorted(test.id for test in tests), records=sorted(_record_ids(workspace, tests, panels)))
     last_entry = workspace.chain_head()[0]
     names = [*(f"{table}.jsonl" for table in TABLES), *_files(workspace, tests, manifest, last_entry)]
+    # A panel's figures need the records of all its tests, but not their files.
+    rated_together = (test_id for panel in panels for test_id in panel.value.tests)
+    manifest = replace(manifest, records=sorted({*manifest.records, *rated_together}))
     with ThreadPoolExecutor(4) as pool:
         found = pool.map(lambda name: digests_of(member_chunks(workspace, manifest, name, last_entry)), names)
         members = dict(zip(names, found, strict=True))
@@ -117,4 +128,4 @@ def manifest_of(workspace: Workspace, tests: Sequence[Stored[Test]]) -> bytes:
         if name.startswith("evidence/") and name != f"evidence/{digests.sha256}":
             path = workspace.evidence.path(name.removeprefix("evidence/"))
             raise InputError(_("{path}: this evidence file has been changed.", path=path))
-    return msgspec.json.encode(msgspec.structs.replace(manifest, members=members, withheld=_withheld(workspace, tests)))
+    return msgspec.json.encode(replace(manifest, members=members, withheld=_withheld(workspace, tests, panels)))

@@ -92,8 +92,9 @@ def entries(workspace: Workspace) -> list[Entry]:
         for draft in drafts
     ]
     followers = defaultdict(list)
+    withdrawn = {entry.request.original for entry in found if entry.issued and entry.request.kind == "withdrawal"}
     for entry in found:
-        if entry.issued:
+        if entry.issued and not (entry.request.kind == "amendment" and entry.number in withdrawn):
             followers[entry.request.original].append(entry)
     for entry in found:
         if not entry.issued:

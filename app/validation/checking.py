@@ -82,21 +82,20 @@ def record_self_check(workspace: Workspace, worker: Worker) -> Stored[Validation
 
 
 def latest_validation(workspace: Workspace) -> Stored[Validation] | None:
-    """Of this build on this machine."""
+    """Of this build on this machine, unless it failed."""
     here = (build_digest(), current_environment({}).machine)
     found = (
         each
         for each in reversed(workspace.all(Validation))
         if (each.value.build, each.value.environment.machine) == here
     )
-    return next(found, None)
+    latest = next(found, None)
+    return latest if latest and all_passed(latest.value.findings) else None
 
 
 def validation_for_this_build(workspace: Workspace, worker: Worker) -> Stored[Validation]:
     """Runs the self-check unless it has passed already. A build that fails it issues nothing."""
-    validation = latest_validation(workspace)
-    if not validation or not all_passed(validation.value.findings):
-        validation = record_self_check(workspace, worker)
+    validation = latest_validation(workspace) or record_self_check(workspace, worker)
     if faults := [finding.message for finding in validation.value.findings if finding.passed is False]:
         raise InputError(_("This installation fails its self-check: {faults}", faults=some(faults)))
     return validation

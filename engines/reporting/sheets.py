@@ -2,9 +2,8 @@
 
 import csv
 import io
-import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 Row = Sequence[str | float | None]
@@ -17,7 +16,7 @@ _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x
 class Sheet(NamedTuple):
     name: str
     header: list[str]
-    rows: Iterable[Row]
+    rows: Sequence[Row]
 
 
 def as_csv(sheet: Sheet) -> bytes:
@@ -48,47 +47,51 @@ def _parts(text: str) -> Iterator[str]:
 
 def _cells(page: Any, row: Row) -> list[Any]:
     """Text too long for its cell goes on in cells after the row's end, the last column's first."""
-    from openpyxl.cell import WriteOnlyCell
-
-    def text_cell(text: str) -> Any:
-        cell = WriteOnlyCell(page, text)
-        cell.data_type = "s"  # Left to itself, openpyxl takes "=…" for a formula and "#N/A" for an error.
-        return cell
-
     cells: list[Any] = []
     rest: list[Any] = []
     for value in row:
-        parts = [text_cell(part) for part in _parts(value)] if isinstance(value, str) else [value]
+        parts = [_text_cell(page, part) for part in _parts(value)] if isinstance(value, str) else [value]
         cells.append(parts[0] if parts else None)
         rest = parts[1:] + rest
     return cells + rest
 
 
-def as_xlsx(sheets: Sequence[Sheet]) -> bytes:
-    from openpyxl import Workbook
+def _text_cell(page: Any, text: str) -> Any:
+    """Left to itself, openpyxl takes "=…" for a formula and "#N/A" for an error."""
+    if not text.startswith(("=", "#")):
+        return text
+    from openpyxl.cell import WriteOnlyCell
+
+    cell = WriteOnlyCell(page, text)
+    cell.data_type = "s"
+    return cell
+
+
+def _add_page(book: Any, sheet: Sheet, rows: Sequence[Row]) -> None:
+    from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
-    book = Workbook(write_only=True)
+    page, header = book.create_sheet(sheet.name), []
+    page.freeze_panes = "A2"
+    for place, column in enumerate(zip(sheet.header, *rows[:50], strict=True), 1):
+        # A Chinese character is two columns wide, as it is two bytes in this encoding.
+        widths = (len(each[:60].encode("gb18030")) if isinstance(each, str) else 8 for each in column)
+        page.column_dimensions[get_column_letter(place)].width = min(max(widths) + 2, 60)
+        header.append(WriteOnlyCell(page, column[0]))
+        header[-1].font = Font(bold=True)
+    page.append(header)
+    for row in rows:
+        page.append(_cells(page, row))
+
+
+def as_xlsx(sheets: Sequence[Sheet]) -> bytes:
+    """Rows past Excel's limit go on in another sheet."""
+    from openpyxl import Workbook
+
+    book, file = Workbook(write_only=True), io.BytesIO()
     for sheet in sheets:
-        rows = iter(sheet.rows)
-        while True:  # Rows past Excel's limit go on in another sheet.
-            page, first = book.create_sheet(sheet.name), list(itertools.islice(rows, 50))
-            page.freeze_panes = "A2"
-            for place, column in enumerate(zip(sheet.header, *first, strict=True), 1):
-                width = max(
-                    len(each[:60].encode("gb18030", "replace")) if isinstance(each, str) else 8 for each in column
-                )
-                page.column_dimensions[get_column_letter(place)].width = min(width + 2, 60)
-            header = _cells(page, sheet.header)
-            for cell in header:
-                cell.font = Font(bold=True)
-            page.append(header)
-            for row in itertools.islice(itertools.chain(first, rows), SHEET_ROWS - 1):
-                page.append(_cells(page, row))
-            if (following := next(rows, None)) is None:
-                break
-            rows = itertools.chain([following], rows)
-    file = io.BytesIO()
+        for start in range(0, len(sheet.rows) or 1, SHEET_ROWS - 1):
+            _add_page(book, sheet, sheet.rows[start : start + SHEET_ROWS - 1])
     book.save(file)
     return file.getvalue()

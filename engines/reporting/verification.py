@@ -11,7 +11,7 @@ from typing import Any
 
 from pyhanko.keys import load_certs_from_pemder_data
 from pyhanko.pdf_utils.reader import PdfFileReader
-from pyhanko.sign.validation import validate_pdf_signature
+from pyhanko.sign.validation import KeyUsageConstraints, validate_pdf_signature
 from pyhanko.sign.validation.status import SignatureCoverageLevel
 from pyhanko_certvalidator import ValidationContext
 
@@ -26,6 +26,9 @@ from engines.reporting.times import moment
 
 for _library in ("pyhanko", "pyhanko_certvalidator"):  # They log a traceback for each negative finding.
     logging.getLogger(_library).setLevel(logging.CRITICAL)
+
+
+MAY_SIGN = KeyUsageConstraints(key_usage={"non_repudiation", "digital_signature"})  # either will do
 
 
 def _read_roots(paths: Sequence[Path]) -> list[Any]:
@@ -136,7 +139,7 @@ def _check(pdf: bytes, roots: list[Any]) -> Checked:
     for signature in reversed(ours):  # The last covers the most, so a change is found soonest there.
         # An empty list, unlike None, keeps the operating system's roots out.
         context = ValidationContext(roots, moment=signature.self_reported_timestamp, allow_fetching=False)
-        statuses.append(validate_pdf_signature(signature, context))
+        statuses.append(validate_pdf_signature(signature, context, key_usage_settings=MAY_SIGN))
         if not (statuses[-1].intact and statuses[-1].valid):
             return _changed(pdf)
     statuses.reverse()

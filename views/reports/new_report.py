@@ -6,12 +6,15 @@ from app.commissions.lookup import commissions
 from app.commissions.records import Commission
 from app.record.records import Stored
 from app.reports.exporting import export_results
+from app.reports.identities import signatories
 from app.reports.issuing import prepare, preview
+from app.reports.lab import lab_of
 from app.reports.records import KIND_NAMES, Kind, Request
 from app.reports.register import Entry, entries
 from app.reports.subject import is_awaiting_rating, reportable
 from app.testing.outcomes import Standing
 from engines.i18n import LANGUAGE_NAMES, Language, _, current_language
+from engines.reporting.content import STEPS
 from views.desk import Desk
 from views.kit.fields import Choice, line
 from views.kit.tables import Table
@@ -54,7 +57,9 @@ class NewReport(Tab):
         self.purpose.activated.connect(self._update)
         self.tests.chosen.connect(self._update)
         hint = label(_("Click a test to leave it out or take it in."), "muted")
+        self.set_up = Notice()
         body = card(
+            self.set_up,
             row(label(_("Commission no."), "muted"), self.commission, hint, grow=self.commission),
             self.tests,
             self._form,
@@ -75,6 +80,13 @@ class NewReport(Tab):
             return [group for group in groups if group[1]], entries(self.workspace)
 
         self.load(read, lambda found: self._show(*found))
+        self.load(self._next_step_of_set_up, self.set_up.tell)
+
+    def _next_step_of_set_up(self) -> str:
+        if not lab_of(self.workspace).name:
+            return _("Before the first report, enter the lab's details and add three signatories, in the tabs above.")
+        is_short = len({each.person.name for each in signatories(self.workspace)}) < len(STEPS)
+        return _("A report needs three different people, each with a key of their own.") if is_short else ""
 
     def _show(self, groups: list[Group], register: list[Entry]) -> None:
         before = {each.test.id: each in self.tests.selection() for each in self.tests.rows}
@@ -109,6 +121,7 @@ class NewReport(Tab):
         for position, standing in enumerate(self.tests.rows):
             if (selected or {}).get(standing.test.id, True):
                 self.tests.selectRow(position)
+        self.tests.scrollToTop()
 
     def _update(self) -> None:
         chosen = self.tests.selection()
@@ -132,7 +145,9 @@ class NewReport(Tab):
 
     def _export(self) -> None:
         tests = [standing.test for standing in self.tests.selection()]
-        self.save("results.xlsx", "*.xlsx *.csv", lambda _worker, path: export_results(self.workspace, tests, path))
+        self.save(
+            "results.xlsx", "*.xlsx *.csv", lambda worker, path: export_results(self.workspace, worker, tests, path)
+        )
 
     def _preview(self) -> None:
         from views.reports.viewer import show_pdf

@@ -36,9 +36,9 @@ class RegisterTab(Tab):
         self._details: Details | None = None
         self._wanted = 0
         columns: list[Column[Entry]] = [
-            Column(_("Report number"), lambda each: each.number, 150),
+            Column(_("Report number"), lambda each: each.number, 142),
             Column(_("Kind of document"), lambda each: _(KIND_NAMES[each.request.kind])),
-            Column(_("Status in the register"), lambda each: status_line(each.status, []), 136, _status_colour),
+            Column(_("State"), lambda each: status_line(each.status, []), 130, _status_colour),
             Column(_("Date of issue"), lambda each: day(each.issued) if each.issued else "", 100),
         ]
         self.documents = Table(_("Register of reports"), columns, _("No report has been prepared."))

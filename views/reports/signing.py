@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.reports.identities import key_of, signatories
 from app.work.worker import Worker
@@ -46,10 +46,5 @@ def ask_to_sign(
         return lambda worker: work(worker, key_of(signatory, password, path))
 
     own = [(_("Signatory"), signer), (_("Where the key is"), file), (_("Password or PIN"), secret)]
-    dialog = tab.ask(title, explanation, [*fields, *own], start, done, _("Sign"))
-    if pdf and isinstance(layout := dialog.layout(), QBoxLayout):
-        from views.reports.viewer import PdfView
-
-        layout.insertWidget(2, PdfView(pdf), 100)
-        dialog.resize(900, 690)
+    tab.ask(title, explanation, [*fields, *own], start, done, _("Sign"), pdf)
     (fields[0][1] if fields else secret).setFocus()

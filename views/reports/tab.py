@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from app.work.worker import Worker
 from engines.i18n import _
@@ -33,11 +33,17 @@ class Tab(QWidget):
 
     def run(self, work: Callable[[Worker], T], done: Callable[[T], object]) -> None:
         def finish(result: T) -> None:
+            self.setEnabled(True)
             self.notice.tell("")
             done(result)
 
+        def fail(message: str) -> None:
+            self.setEnabled(True)
+            self.notice.error(message)
+
         self.notice.tell(_("Working…"))
-        self.desk.jobs.start(self, work, finish, self.notice.error)
+        self.setEnabled(False)  # or a second click would do it twice
+        self.desk.jobs.start(self, work, finish, fail)
 
     def changed(self, message: str) -> None:
         self.notice.tell(message, "good")
@@ -63,7 +69,8 @@ class Tab(QWidget):
         prepare: Callable[[], Callable[[Worker], T]],
         done: Callable[[T], object] | None = None,
         action: str = "",
-    ) -> FormDialog[T]:
+        pdf: bytes = b"",
+    ) -> None:
         dialog = FormDialog(
             self,
             self.desk.jobs,
@@ -74,8 +81,12 @@ class Tab(QWidget):
             prepare=prepare,
             done=done or (lambda _result: self.changed(_("Recorded."))),
         )
+        if pdf and isinstance(layout := dialog.layout(), QBoxLayout):
+            from views.reports.viewer import PdfView
+
+            layout.insertWidget(2, PdfView(pdf), 100)
+            dialog.resize(900, max(600, self.window().height() - 40))
         dialog.open()
-        return dialog
 
     def ask_reason(self, title: str, explanation: str, record: Callable[[str], object]) -> None:
         reason = line()

@@ -26,5 +26,5 @@ def show_pdf(parent: QWidget, title: str, pdf: bytes) -> None:
     dialog.setWindowTitle(title)
     dialog.setLayout(column(PdfView(pdf)))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.resize(880, 680)
+    dialog.resize(880, max(600, parent.window().height() - 40))
     dialog.show()

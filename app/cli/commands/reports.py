@@ -233,9 +233,10 @@ def export(
     out: OutOption, folder: WorkspaceOption = None, commission: CommissionOption = "", numbers: TestsOption = None
 ) -> None:
     from app.reports.exporting import export_results
+    from app.work.worker import Worker
 
-    with open_workspace(folder) as workspace:
-        export_results(workspace, chosen_tests(workspace, commission, numbers), new_file(out))
+    with open_workspace(folder) as workspace, Worker() as worker:
+        export_results(workspace, worker, chosen_tests(workspace, commission, numbers), new_file(out))
     show({"path": out}, lambda: [_("Saved: {path}", path=out)])
 
 

@@ -120,7 +120,7 @@ def results_by_clause(subject: Subject) -> list[Block]:
     notes = [
         _(
             "Each result is the mean of its runs. Its 95% interval, a whisker in the charts, shows the uncertainty "
-            "from the choice of items. Responses are counted over all runs."
+            "from the choice of items. n is the number of items scored; responses are counted over all runs."
         ),
         *([_(RULE_MEANINGS[results.decision_rule]) + " " + _("▼ marks a limit.")] if results.conclusions else []),
         *flag_notes(results),

@@ -26,7 +26,7 @@ def test_markup_a_formula_an_emoji_and_a_long_reply(workspace, worker, server, t
     run_test(workspace, worker, test)
 
     for name in ("r.xlsx", "r.csv"):
-        export_results(workspace, [test], tmp_path / name)
+        export_results(workspace, worker, [test], tmp_path / name)
     book = load_workbook(tmp_path / "r.xlsx")
     assert {cell.data_type for sheet in book for row in sheet for cell in row} <= {"s", "n", "b"}
     result = dict(zip(*book["Results"].values, strict=True))
