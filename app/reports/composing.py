@@ -16,7 +16,7 @@ from engines.reporting.content import RESULTS_FILE, STEP_LABELS, Document, Lette
 
 T = TypeVar("T")
 
-CERTIFIED_ROWS = 14  # More would not be legible on one page.
+CERTIFIED_ROWS = 14  # in one language. More would not be legible on one page.
 
 
 def in_each(languages: tuple[Language, ...], make: Callable[[], T]) -> list[T]:
@@ -94,8 +94,9 @@ def _certificate(subject: Subject) -> list[Block]:
     ]
     everything, judged = figures.at_a_glance(results), figures.at_a_glance(results, headlines=False)
     shown: list[Block] = [everything]
-    if len(everything.rows) > CERTIFIED_ROWS:  # All that have limits or none, since any other selection could flatter.
-        shown = [judged] if len(judged.rows) <= CERTIFIED_ROWS else []
+    room = CERTIFIED_ROWS // len(subject.request.languages)
+    if len(everything.rows) > room:  # All that have limits or none, since any other selection could flatter.
+        shown = [judged] if len(judged.rows) <= room else []
         shown.append(
             Text(
                 _("The figures are too many for one page ({count}): see the report.", count=len(everything.rows)), True

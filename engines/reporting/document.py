@@ -24,6 +24,7 @@ from engines.reporting.typesetting import (
 )
 
 BODY, NOTE = Style(9.5, 15.5), Style(8, 12, colour=MUTED)
+LEAD_IN_HEIGHT = 50  # So short a text between a heading and a table stays with both.
 # A title's, then each level's: the style, and the space before and after.
 _HEADINGS = (
     (Style(16, 24, BOLD, ACCENT, "centre"), 14, 10),
@@ -45,7 +46,7 @@ def _piece(block: blocks.Block, document: Document) -> Piece | None:
         case blocks.Text(text, is_note):
             return tables.Lines(wrap(text, NOTE if is_note else BODY, TEXT_WIDTH), NOTE if is_note else BODY)
         case blocks.Facts(rows) if any(value for _name, value in rows):
-            return tables.facts(block)
+            return tables.facts(block, is_large=block.strong >= 0 and not document.is_one_page)  # the main table
         case blocks.Grid(rows=cells) if cells:
             return tables.grid(block)
         case blocks.Bars(bars) if bars:
@@ -81,6 +82,9 @@ def _pieces(part: Part, document: Document, name: str) -> Iterator[Piece]:
             later = (heading for place, heading in headings.items() if place > position and heading.level < 2)
             yield from map(furniture.ContentsLine, later)
         elif piece := headings.get(position) or _piece(block, document):
+            following = part.blocks[position + 1 : position + 2]
+            if position - 1 in headings and isinstance(block, blocks.Text) and piece.height <= LEAD_IN_HEIGHT:
+                piece.keeps_with_next = any(isinstance(each, blocks.Grid | blocks.Facts) for each in following)
             yield piece
 
 
@@ -109,7 +113,7 @@ def render(document: Document) -> bytes:
     parts = [list(_pieces(part, document, f"part{place}")) for place, part in enumerate(document.parts)]
     pieces = [piece for part in parts for piece in part]
     if document.letterhead.marks and not isinstance(pieces[0], furniture.Cover):
-        pieces[0].opens_page = False
+        pieces[0].opens_page, pieces[0].before = False, 0
         pieces.insert(0, furniture.Marks(document.letterhead.marks))
     pages, scale = _one_page(pieces) if document.is_one_page else (paginate(pieces), 1.0)
     file = io.BytesIO()

@@ -59,7 +59,8 @@ class Marks(Piece):
     """The lab's accreditation marks, in a row."""
 
     marks: tuple[bytes, ...]
-    height: float = 18 * mm
+    height: float = 14 * mm
+    after: float = 0
 
     def draw(self, canvas: Any, top: float) -> None:
         left = MARGIN

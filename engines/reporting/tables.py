@@ -11,7 +11,7 @@ from engines.reporting.typesetting import BOLD, MARGIN, RULE, TEXT_WIDTH, WASH, 
 PADDING, SIDE_PADDING = 3.5, 4.0
 UNCUT_LINES = 8  # A row up to this tall moves whole to the next page.
 UNCUT_HEIGHT = 170  # So does a table up to this many points.
-CENTRED_UP_TO = 20  # characters
+CENTRED_UP_TO = 12  # characters; a column of figures is centred however long they are
 CELL, LARGE_CELL = Style(), Style(9.5, 15)
 
 
@@ -125,11 +125,15 @@ def _cell(text: str, style: Style, width: float, *, is_shaded: bool = False, is_
     return Cell(wrap(text, style, width - 2 * SIDE_PADDING), style, is_shaded, is_repeat)
 
 
+def _is_brief(line: str) -> bool:
+    return len(line) <= CENTRED_UP_TO or not any(map(str.isalpha, line))
+
+
 def grid(block: blocks.Grid) -> Table:
     widths, styles = _widths(block.shares), []
     for column in range(len(widths)):
         lines = (line for row in block.rows for line in row[column].split("\n"))
-        style = CELL._replace(align="centre") if all(len(line) <= CENTRED_UP_TO for line in lines) else CELL
+        style = CELL._replace(align="centre") if all(map(_is_brief, lines)) else CELL
         styles.append(style._replace(font=BOLD) if column == block.strong else style)
     heading = CELL._replace(font=BOLD, align="centre")
     header = Row(
@@ -144,10 +148,9 @@ def grid(block: blocks.Grid) -> Table:
     return Table([header.part(slice(UNCUT_LINES))], rows, widths)
 
 
-def facts(block: blocks.Facts) -> Table:
-    """A table with a strong row is a document's main one, and is set larger."""
+def facts(block: blocks.Facts, *, is_large: bool) -> Table:
     widths = _widths((1, 3.9))
-    style, padding = (LARGE_CELL, 1.3 * PADDING) if block.strong >= 0 else (CELL, PADDING)
+    style, padding = (LARGE_CELL, 1.3 * PADDING) if is_large else (CELL, PADDING)
     rows = [
         Row(
             [

@@ -22,7 +22,7 @@ class ReadingsTab(Tab):
         self._checks: dict[str, Stored[ReadingCheck]] = {}
         readings = all_readings()
         columns: list[Column[str]] = [
-            Column("#", lambda name: f"{name} v{readings[name].version}", 76),
+            Column("#", lambda name: f"{name} v{readings[name].version}", 84),
             Column(_("Clause"), lambda name: readings[name].clause, 230),
             Column(_("How it is read"), lambda name: readings[name].text),
             Column(_("The lab's check"), self._state, 230, self._colour),

@@ -51,7 +51,7 @@ def at_a_glance(results: Results, *, headlines: bool = True) -> Grid:
         for place, (metric, figure, verdict) in enumerate(lines_of(test)):
             if verdict or (headlines and not place):
                 about = [
-                    f"{task.name}{test.flags}\n{task.id}",
+                    f"{task.clause} {task.name}{test.flags}",
                     f"#{test.test} {test.model}",
                     wording.metric_name(metric),
                 ]
@@ -59,7 +59,7 @@ def at_a_glance(results: Results, *, headlines: bool = True) -> Grid:
                 rows.append([*about, *value, *_judgement(verdict)])
     header = [_("Task"), _("Model"), _("Metric"), _("Result"), _("95% interval"), _("Agreed limit"), _("Verdict")]
     columns = 7 if any(test.verdicts for test in results.tests) else 5
-    shares = [3.3, 3.1, 2.6, 1.65, 2.75, 1.7, 2.1]
+    shares = [3.5, 2.95, 2.35, 1.55, 2.7, 1.6, 2.5]
     return Grid(header[:columns], [row[:columns] for row in rows], shares[:columns], strong=3, grouped=2)
 
 
@@ -91,7 +91,7 @@ def _test(subject: Subject, test: ReportedTest) -> list[Block]:
     return [
         Heading(_("Test #{number}: {model}", number=test.test, model=test.model), 3),
         Grid(
-            header[:columns], [row[:columns] for row in rows], [3.3, 1.3, 4.2, 1.7, 2.9, 1.7, 2.1][:columns], strong=3
+            header[:columns], [row[:columns] for row in rows], [3.3, 1.2, 4.0, 1.6, 2.8, 1.7, 2.5][:columns], strong=3
         ),
         Text("\n".join(notes), is_note=True),
     ]

@@ -50,7 +50,7 @@ def test_the_report_says_what_an_assessor_looks_for(lab):
         assert lab.number in page.extract_text()
         assert f"Page {number} of {pages}" in page.extract_text()
     # Wilson's interval for 9 of 10, as scipy.stats.binomtest gives it.
-    for expected in ("Example client", "conforms", "90.0%", "59.6% – 98.2%", "≥ 80%", "R04 v1", "End of document"):
+    for expected in ("Example client", "conforms", "90.0%", "59.6% – 98.2%", "≥ 80%", "RD04 v1", "End of document"):
         assert expected in text
     results = json.loads(reader.attachments["results.json"][0])
     assert [test["result"]["metrics"]["accuracy"]["value"] for test in results["tests"]] == [0.9, 0.9]
@@ -153,7 +153,7 @@ def test_flags_marks_and_the_labs_checks(lab, tmp_path):
     save_lab(workspace, Lab(name="Lab", marks=(store_picture(workspace, tmp_path / "mark.png"),), scope=("maths",)))
     with workspace.change("describe data") as added:
         added.add(Provenance(is_from_client=True), lab.tests[1].value.data)
-    check_reading(workspace, "r05", "Copy 7")
+    check_reading(workspace, "rd05", "Copy 7")
     inside, outside = (document_for(lab, [test]) for test in lab.tests)
     assert (len(inside.letterhead.marks), len(outside.letterhead.marks)) == (1, 0)
     assert "accredited scope" not in str(inside)
@@ -173,7 +173,7 @@ def test_a_clock_set_backwards_stops_signing_until_it_is_explained(lab, worker, 
         monkeypatch.setattr(module, "datetime", Earlier)
     with pytest.raises(InputError, match="clock was set back"):
         issue(lab.workspace, worker, lab.tests)
-    check_reading(lab.workspace, "R01", "Copy 7")
+    check_reading(lab.workspace, "RD01", "Copy 7")
     assert faults(verify(lab.workspace.folder)).keys() == {"clock"}
     clock.explain_setback(lab.workspace, "It ran three hours fast.")
     assert "It ran three hours fast." in pdf_text(issue(lab.workspace, worker, lab.tests)[1])
