@@ -7,6 +7,7 @@ from pathlib import Path
 
 from app.checklists.lines import line_keys
 from app.checklists.records import Attestation, Judgement
+from app.commissions.operators import require_role
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.outcomes import Standing
@@ -30,6 +31,7 @@ def _key_of(standing: Standing, line: str) -> str:
 def attest(
     workspace: Workspace, standing: Standing, line: str, judgement: Judgement, note: str = "", file: Path | None = None
 ) -> Stored[Attestation]:
+    require_role(workspace, "tester")
     key, note = _key_of(standing, line), note.strip()
     if not note and not file:
         raise InputError(_("A judgement needs a note or an evidence file."))

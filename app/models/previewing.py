@@ -25,10 +25,8 @@ from engines.models.described.preprocessing import fitted
 from engines.models.interface import ModelSource
 from engines.models.sources import DESCRIBED, folder_of, onnx_file_of
 from engines.vision.drawing import drawn
-from engines.vision.marks import Mark, found_marks, traced
+from engines.vision.marks import SURE_ENOUGH, Mark, coloured, found_marks, traced
 from models_local import REFERENCE_MODELS
-
-SURE_ENOUGH = 0.25  # to be drawn; every object is still scored
 
 
 class Draft(Struct, frozen=True):
@@ -156,7 +154,7 @@ def preview(graph: Path, text: str, files: list[Path]) -> Preview:
     if response.output is None:
         raise InputError(response.fault)
     output = msgspec.json.decode(response.output)
-    marks = [traced(mark) for mark in found_marks(output) if mark.score is None or mark.score >= SURE_ENOUGH]
+    marks = [traced(mark) for mark in coloured(found_marks(output)) if mark.score is None or mark.score >= SURE_ENOUGH]
     seen = picture_of(_("As the model gets it"), fitted(pictures[-1], model.description.input)[0])
     heat = base64.b64decode(output.get("heat", "")) if isinstance(output, dict) else b""
     frame = Frame([picture_of(files[-1].name, pictures[-1]), seen], marks, heat=heat)

@@ -15,7 +15,18 @@ from engines.evaluation.marking import Answer
 from engines.i18n import _
 from engines.models.interface import Response
 from engines.vision import review
-from engines.vision.marks import Mark, Point, extent_of, found_marks, mark_of, regions_in, traced, wrong_pixels
+from engines.vision.marks import (
+    Mark,
+    Point,
+    coloured,
+    extent_of,
+    found_marks,
+    mark_of,
+    marks_of,
+    regions_in,
+    traced,
+    wrong_pixels,
+)
 from engines.vision.shapes import Event, Region, Size
 
 _LARGEST_SIDE = 4096
@@ -74,6 +85,9 @@ def short_answer(answer: Answer) -> str:
     value = answer.value if isinstance(answer.value, dict) else {}
     if "anomalous" in value:
         return _("Anomalous") if value["anomalous"] else _("Normal")
+    if "same" in value:
+        similarity = f" {value['similarity']:.3f}" if "similarity" in value else ""
+        return (_("The same subject") if value["same"] else _("Different subjects")) + similarity
     if "positions" in value:
         return _("Poses: {count}", count=len(value["positions"]))
     if "objects" in value or "events" in value:
@@ -91,7 +105,7 @@ def _marks(detail: ItemDetail, matches: review.Matches | None) -> list[Mark]:
             if isinstance(each.shape, Region)
         ]
     true, value = regions_in(detail.item.reference), detail.answer.value
-    marks = [*(mark_of(each, "true") for each in true), *found_marks(value)]
+    marks = marks_of(true, "true") + found_marks(value)
     is_by_pixel = kind_name_of(detail.item, detail.method.kinds) == "mask"
     return marks + wrong_pixels(true, regions_in(value)) if is_by_pixel else marks
 
@@ -112,7 +126,7 @@ def view_of(detail: ItemDetail) -> View:
     reference, answer = (each if isinstance(each, dict) else {} for each in (item.reference, value))
     matches = review.item_matches(item, value, detail.method)
     by_frame: defaultdict[int, list[Mark]] = defaultdict(list)
-    for mark in (marks := _marks(detail, matches)):
+    for mark in (marks := coloured(_marks(detail, matches))):
         by_frame[mark.frame].append(mark)
     files, marked = _files(detail)
     frames, rate = max(by_frame, default=0), reference.get("frame_rate") or 0

@@ -108,13 +108,17 @@ def _fault_of(file: Media) -> str:
             from engines.datasets.video import video_facts
 
             video_facts(file.path, file.path)
+        elif file.kind == "audio":
+            from engines.datasets.audio import check_audio
+
+            check_audio(file)
     except InputError as error:
         return str(error)
     return ""
 
 
 def check_media(files: Iterable[Media]) -> None:
-    """Names the images and videos that cannot be read, all at once, so that they can be mended in one go."""
+    """Names the files that cannot be read, all at once, so that they can be mended in one go."""
     import os
     from concurrent.futures import ThreadPoolExecutor
 

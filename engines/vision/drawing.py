@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PIL import Image, ImageDraw, ImageFont
 
 from engines.vision import masks
-from engines.vision.marks import Mark, colour_of
+from engines.vision.marks import Mark
 from resources import RESOURCES
 
 
@@ -16,7 +16,7 @@ def drawn(picture: Image.Image, marks: Sequence[Mark]) -> Image.Image:
         ImageFont.truetype(str(RESOURCES / "fonts" / "NotoSansSC-Regular.ttf"), 7 * width),
     )
     for mark in marks:
-        colour, corner = colour_of(mark.group), min((*mark.outline, *mark.dots), default=None)
+        colour, corner = mark.colour, min((*mark.outline, *mark.dots), default=None)
         if mark.mask:
             picture.paste(colour, mask=Image.fromarray(masks.decode(mark.mask).astype("uint8") * 110))
             corner = corner or masks.bounds(mark.mask)[:2]

@@ -1,6 +1,5 @@
 """What is drawn over a picture, apart from how it is drawn."""
 
-import zlib
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, Literal
@@ -18,6 +17,7 @@ Point = tuple[float, float]
 _HUMAN_POINTS = 17
 _BONES = ((15, 13, 11, 12, 14, 16), (9, 7, 5, 6, 8, 10), (5, 11), (6, 12), (5, 3, 1, 0, 2, 4, 6), (1, 2))
 _SURE_KEYPOINT = 0.3
+SURE_ENOUGH = 0.25  # of an object, to be drawn in full; every one is still scored
 _COLOURS = (
     "#56b4e9",
     "#e69f00",
@@ -40,7 +40,8 @@ class Mark(Struct, frozen=True, kw_only=True):
     error: str = ""
     score: float | None = None
     frame: int = 0
-    group: str = ""  # Marks of one class, or of one track, share a colour.
+    group: str = ""  # its track, else its class
+    colour: str = ""
     outline: tuple[Point, ...] = ()
     bones: tuple[tuple[Point, Point], ...] = ()
     dots: tuple[Point, ...] = ()
@@ -88,14 +89,24 @@ def regions_in(value: Any) -> Sequence[Region]:
     return as_shape(value.get("objects", ()), list[Region]) if isinstance(value, dict) else ()
 
 
+def marks_of(regions: Sequence[Region], side: Literal["true", "found"]) -> list[Mark]:
+    """A semantic mask's background is left clear."""
+    return [mark_of(each, side) for each in regions if not (each.mask and name_key(each.label) == BACKGROUND)]
+
+
 def found_marks(answer: Any) -> list[Mark]:
-    return [mark_of(region, "found") for region in regions_in(answer)]
+    return marks_of(regions_in(answer), "found")
 
 
-def colour_of(group: str) -> str:
-    """The same in every picture. Tracks are numbered in turn, so they take the colours in turn."""
-    is_track = group.startswith("#") and group[1:].isdecimal()
-    return _COLOURS[(int(group[1:]) if is_track else zlib.crc32(group.encode())) % len(_COLOURS)]
+def coloured(marks: Sequence[Mark]) -> list[Mark]:
+    """Each class or track has a colour of its own while they last. Instances that are outputs each have one too."""
+    numbers: dict[object, int] = {}
+
+    def colour(mark: Mark) -> str:
+        is_instance = mark.side == "found" and mark.mask and mark.score is not None and not mark.is_tracked
+        return _COLOURS[numbers.setdefault(id(mark) if is_instance else mark.group, len(numbers)) % len(_COLOURS)]
+
+    return [replace(mark, colour=colour(mark)) for mark in marks]
 
 
 def traced(mark: Mark) -> Mark:

@@ -60,7 +60,7 @@ class ResultsPage(Page):
         newest_first = found[::-1]
         ids = [standing.test.id for standing in newest_first]
         self.tests.show_rows(newest_first, ids.index(self._wanted) if self._wanted in ids else 0)
-        self.tests.fit_height(most_rows=4)
+        self.tests.fit_height(most_rows=3)
 
     def _show_test(self) -> None:
         standing = self.tests.current()

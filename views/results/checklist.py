@@ -37,8 +37,8 @@ class ChecklistView(QWidget):
         self._desk, self._chosen = desk, 0
         self._standing: Standing | None = None
         columns: list[Column[Line]] = [
-            Column(_("Requirement"), lambda each: each.title, 280),
-            Column(_("Level"), lambda each: _(LEVEL_NAMES[each.level]), 84),
+            Column(_("Requirement"), lambda each: each.title, 330),
+            Column(_("Obligation"), lambda each: _(LEVEL_NAMES[each.level]), 92),
             Column(_("Finding"), lambda each: _(STATE_NAMES[each.state]), 124, _colour),
             Column(_("Decided by"), _source, 100),
             Column(_("Evidence"), lambda each: each.evidence),

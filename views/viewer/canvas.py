@@ -20,14 +20,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsPixmapItem, QGraphicsScene, QGraphicsView
 
 from app.testing.viewing import Frame
-from engines.vision.marks import Mark, Point, colour_of
+from engines.vision.marks import SURE_ENOUGH, Mark, Point
 
 # Bright, since they lie on photographs, and told apart with any colour vision.
 OUTCOME_COLOURS = {"tp": "#00d49a", "fp": "#ff5a36", "fn": "#ffd21f", "ignored": "#b8c0cc"}
 _GROUND, _BLANK = "#20262f", "#39424f"
 _GAP = 0.02
 _STEP, _MOST_ZOOM = 1.25, 64
-_MOST_CAPTIONS = 60
+_MOST_CAPTIONS, _FEW_MARKS, _CAPTION_HEIGHT = 60, 20, 15
 _HEAT_COLOURS = [QColor(255, 255 - level, 0, min(level * level // 110, 170)).rgba() for level in range(256)]
 
 
@@ -43,6 +43,11 @@ def _path(mark: Mark) -> QPainterPath:
     for bone in mark.bones:
         path.addPolygon(_polygon(bone))
     return path
+
+
+def _is_faint(mark: Mark) -> bool:
+    """Detectors list hundreds of unsure boxes, which would hide the rest."""
+    return mark.outcome != "tp" and mark.score is not None and mark.score < SURE_ENOUGH
 
 
 class Canvas(QGraphicsView):
@@ -143,50 +148,57 @@ class Canvas(QGraphicsView):
 
     def _colour(self, mark: Mark) -> QColor:
         is_judged = mark.outcome and (self._by_outcome or mark.outcome == "ignored" or mark.side == "difference")
-        return QColor(OUTCOME_COLOURS[mark.outcome] if is_judged else colour_of(mark.group))
+        return QColor(OUTCOME_COLOURS[mark.outcome] if is_judged else mark.colour)
 
     def _caption(self, painter: QPainter, text: str, corner: QPointF, colour: QColor, taken: list[QRectF]) -> None:
         """One that would cover another is left for a closer zoom."""
-        plate = QRectF(corner.x(), max(corner.y(), 0), painter.fontMetrics().horizontalAdvance(text) + 6, 15)
+        plate = QRectF(
+            corner.x(), max(corner.y(), 0), painter.fontMetrics().horizontalAdvance(text) + 6, _CAPTION_HEIGHT
+        )
         if text and not any(map(plate.intersects, taken)):
             taken.append(plate)
             painter.fillRect(plate, colour)
             painter.setPen(QColor("black"))
             painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
 
+    def _draw_mark(self, painter: QPainter, mark: Mark, shape: QPainterPath, to_screen: QTransform) -> QRectF:
+        """Returns its bounds."""
+        colour, is_true, dots = self._colour(mark), mark.side == "true", to_screen.map(_polygon(mark.dots))
+        painter.setOpacity(0.35 if _is_faint(mark) else 1)
+        if mark.contours and not is_true:
+            painter.fillPath(shape, QColor(colour.red(), colour.green(), colour.blue(), 90))
+        style = Qt.PenStyle.DashLine if is_true else Qt.PenStyle.SolidLine
+        painter.strokePath(shape, QPen(colour, 1 if _is_faint(mark) else 2, style))
+        painter.setPen(QPen(colour, 1.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush if is_true else colour)
+        for dot in dots.toList():
+            painter.drawEllipse(dot, 3, 3)
+        if not is_true and mark.group in self._trails:
+            painter.drawPolyline(to_screen.map(_polygon(self._trails[mark.group])))
+        painter.setOpacity(1)
+        return shape.boundingRect() | dots.boundingRect()
+
+    def _has_caption(self, mark: Mark) -> bool:
+        """A true object that was found is named by its output."""
+        is_named = mark.side == "true" and mark.outcome == "tp" and self._by_outcome
+        return not is_named and (not _is_faint(mark) or len(self.marks) <= _FEW_MARKS)
+
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         """In the screen's pixels, so that lines and captions keep their size."""
-        to_screen = self._onto_picture * painter.worldTransform()
-        titles = [(painter.worldTransform().map(place.topLeft()), title) for place, title in self._titles]
+        world = painter.worldTransform()
+        to_screen = self._onto_picture * world
         painter.save()
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         font = painter.font()
         font.setPixelSize(11)
         painter.setFont(font)
-        captions = [(title[-40:], corner, QColor("white")) for corner, title in titles]
+        captions = [(title[-40:], world.map(place.topLeft()), QColor("white")) for place, title in self._titles]
         for mark, path in zip(self.marks, self._paths, strict=True):
-            colour, is_true, shape = self._colour(mark), mark.side == "true", to_screen.map(path)
-            if mark.contours and not is_true:
-                painter.fillPath(shape, QColor(colour.red(), colour.green(), colour.blue(), 90))
-            painter.strokePath(shape, QPen(colour, 2, Qt.PenStyle.DashLine if is_true else Qt.PenStyle.SolidLine))
-            painter.setPen(QPen(colour, 1.5))
-            painter.setBrush(Qt.BrushStyle.NoBrush if is_true else colour)
-            for dot in (dots := to_screen.map(_polygon(mark.dots))).toList():
-                painter.drawEllipse(dot, 3, 3)
-            if not is_true and mark.group in self._trails:
-                painter.drawPolyline(to_screen.map(_polygon(self._trails[mark.group])))
-            bounds = shape.boundingRect() | dots.boundingRect()
-            if bounds.intersects(self.viewport().rect()) and not (
-                is_true and mark.outcome == "tp" and self._by_outcome
-            ):
-                captions.append(
-                    (
-                        mark.caption,
-                        bounds.bottomLeft() - QPointF(0, 15) if is_true else bounds.topLeft() - QPointF(1, 15),
-                        colour,
-                    )
-                )
+            bounds = self._draw_mark(painter, mark, to_screen.map(path), to_screen)
+            if bounds.intersects(self.viewport().rect()) and self._has_caption(mark):
+                corner = bounds.bottomLeft() if mark.side == "true" else bounds.topLeft()
+                captions.append((mark.caption, corner - QPointF(1, _CAPTION_HEIGHT), self._colour(mark)))
         taken: list[QRectF] = []
         for caption in captions[:_MOST_CAPTIONS]:
             self._caption(painter, *caption, taken)

@@ -29,7 +29,7 @@ _LAYERS: dict[str, Callable[[Mark], bool]] = {
 
 
 def _legend() -> QLabel:
-    names = {"tp": _("Right"), "fp": _("Wrong"), "fn": _("Missed"), "ignored": _("Not scored")}
+    names = {"tp": _("Right"), "fp": _("Wrong"), "fn": _(ERROR_NAMES["missed"]), "ignored": _("Not scored")}
     keys = [f'<span style="color: {OUTCOME_COLOURS[outcome]}">■</span> {name}' for outcome, name in names.items()]
     legend = label(" &nbsp; ".join(keys), "muted")
     legend.setTextFormat(Qt.TextFormat.RichText)  # Its words are ours alone.
@@ -59,6 +59,7 @@ class Viewer(QWidget):
         )
         self.colouring = Choice([(_("Colour by verdict"), True), (_("Colour by class or track"), False)])
         self.least_score = QDoubleSpinBox(maximum=1, singleStep=0.05, prefix="≥ ")
+        self.colouring.setMinimumContentsLength(18)
         self.least_score.setToolTip(_("Outputs with a lower confidence are not drawn. The result does not change."))
         for field, name in (
             (self.layer, _("What is drawn")),
@@ -76,7 +77,7 @@ class Viewer(QWidget):
         self.slider.setAccessibleName(_("Video frame"))
         self.slider.valueChanged.connect(self._seek)
         self.next_error = button(_("Next error"), self._go_to_next_error)
-        self._tools = holder(row(self.layer, self.colouring, self.least_score, spacing=6))
+        self._tools = holder(row(self.layer, self.colouring, self.least_score, grow=self.layer, spacing=6))
         self._transport = holder(row(self.slider, self._position, self.next_error, grow=self.slider))
         self._outcome_keys = _legend()
         self._legend = holder(row(label(_("Dashed: truth. Solid: output."), "muted"), None, self._outcome_keys))
@@ -123,7 +124,7 @@ class Viewer(QWidget):
         for part, is_shown in (
             (self._tools, marks),
             (self._legend, marks or view.events),
-            (self._outcome_keys, is_paired),
+            (self.least_score, any(mark.score is not None for mark in marks)),
             (self.colouring, is_paired),
             (self.canvas, view.has_picture),
             (self.paths, view.paths),
@@ -163,6 +164,9 @@ class Viewer(QWidget):
         return is_chosen and not (mark.score is not None and self.least_score.value() > max(mark.score, 0))
 
     def _draw_marks(self) -> None:
+        self._outcome_keys.setVisible(
+            (self.colouring.isVisibleTo(self) and self.colouring.value()) or self.events.isVisibleTo(self)
+        )
         marks = filter(self._is_drawn, self._frame.marks if self._frame else ())
         self.canvas.show_marks(sorted(marks, key=lambda mark: not mark.error), by_outcome=self.colouring.value())
 

@@ -35,6 +35,6 @@ def blocks(workspace: Workspace, standings: Sequence[Standing]) -> list[Block]:
         found += [
             Heading(f"#{test.number} {test.method.task.name} · {test.model.source.name}", 2),
             *([Text(checklist.summary)] if checklist.summary else []),
-            Grid([_("Requirement"), _("Level"), _("Finding"), _("Evidence")], rows, [0.29, 0.11, 0.15, 0.45]),
+            Grid([_("Requirement"), _("Obligation"), _("Finding"), _("Evidence")], rows, [0.29, 0.11, 0.15, 0.45]),
         ]
     return found

@@ -1,6 +1,5 @@
 """Which of transformers' image models can be converted to ONNX."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,6 @@ def converts(config: dict[str, Any]) -> bool:
 
 
 def convert(folder: Path, target: Path, precision: str) -> None:
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # torch's, about its own code
-        from engines.models.described.exporting import export
+    from engines.models.described.exporting import export
 
-        export(folder, target)
+    export(folder, target)

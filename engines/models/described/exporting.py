@@ -1,27 +1,26 @@
 """Exporting transformers' image models to ONNX. It needs the convert extra."""
 
 import re
-import shutil
 import tempfile
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import torch
-import transformers
 from PIL import Image
 
 from engines.files import read_structured
 from engines.models.described.description import ClassScores, Detr, Segments
 from engines.models.described.preprocessing import fitted
 from engines.models.described.published import from_transformers
+from engines.models.torch_export import copy_files, export_graph, load_weights
 
 _HEADS: dict[type, tuple[str, list[str]]] = {
     ClassScores: ("AutoModelForImageClassification", ["logits"]),
     Detr: ("AutoModelForObjectDetection", ["logits", "pred_boxes"]),
     Segments: ("AutoModelForSemanticSegmentation", ["logits"]),
 }
-_SAFELY = {"use_safetensors": True, "trust_remote_code": False}
 # From timm's names for a ResNet's weights to those of transformers' own ResNet, in this order.
 _RESNET_NAMES: list[tuple[str, Any]] = [
     (r"^(conv|bn)1", r"embedder.embedder.\1"),
@@ -58,44 +57,19 @@ def _without_timm(folder: Path, scratch: Path) -> Path:
     return scratch
 
 
-def _loaded(loader: Any, folder: Path) -> Any:
-    model, report = loader.from_pretrained(folder, output_loading_info=True, **_SAFELY)
-    if report["missing_keys"]:  # They would be filled at random.
-        raise ValueError(f"no weights for {min(report['missing_keys'])}")
-    return model.eval()
-
-
-class _Outputs(torch.nn.Module):  # type: ignore[misc]
-    def __init__(self, model: Any, names: list[str]) -> None:
-        super().__init__()
-        self.model, self.names = model, names
-
-    def forward(self, pixel_values: Any) -> tuple[Any, ...]:
-        outputs = self.model(pixel_values=pixel_values)
-        return tuple(outputs[name] for name in self.names)
-
-
 def export(folder: Path, target: Path) -> None:
     """Writes `target`, a new folder."""
     description = from_transformers(folder)
-    loader, outputs = _HEADS[type(description.output)]
-    steps = description.input
-    any_size = steps.resize in ("shorter_side", "none") and not steps.crop
+    (loader, outputs), steps = _HEADS[type(description.output)], description.input
+    takes_any_size = steps.resize in ("shorter_side", "none") and not steps.crop
     width, height = fitted(Image.new("RGB", (640, 480)), steps)[0].size
-    transformers.logging.set_verbosity_error()
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        model = _loaded(getattr(transformers, loader), _without_timm(folder, Path(scratch)))
-        program = torch.onnx.export(
-            _Outputs(model, outputs).eval(),
-            (torch.zeros(1, 3, height, width),),
-            input_names=["pixel_values"],
-            output_names=outputs,
-            dynamic_shapes=({2: "height", 3: "width"},) if any_size else None,
-            verbose=False,
+        export_graph(
+            load_weights(loader, _without_timm(folder, Path(scratch))),
+            lambda model, pixels: itemgetter(*outputs)(model(pixel_values=pixels)),
+            {"pixel_values": torch.zeros(1, 3, height, width)},
+            outputs,
+            target / "model.onnx",
+            {2: "height", 3: "width"} if takes_any_size else None,
         )
-        for node in program.model.graph:
-            node.metadata_props.clear()  # Stack traces would put this machine's paths into the model's hash.
-        target.mkdir()
-        program.save(target / "model.onnx")
-    for name in ("config.json", "preprocessor_config.json"):
-        shutil.copyfile(folder / name, target / name)
+    copy_files(folder, target, ("config.json", "preprocessor_config.json"))
