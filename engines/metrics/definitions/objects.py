@@ -55,12 +55,12 @@ def _overlap(metric_id: str, name: str) -> Metric:
 METRICS = (
     Metric(
         id="mean_precision",
-        name=N_("Mean precision (as printed)"),
+        name=N_("Mean precision"),
         clause="GB/T 45288.4 C.1.7",
         needs="hits",
         reweigh=_scored(Scores.mean_precision),
         totals=_MATCHES,
-        reading=_AT_THRESHOLD,
+        reading=N_("as printed, with no curve; overlap ≥ {iou}, confidence ≥ {confidence}, difficult objects ignored"),
     ),
     Metric(
         id="map",
@@ -82,7 +82,7 @@ METRICS = (
     _overlap("time_iou", N_("Time IoU")),
     Metric(
         id="oks",
-        name=N_("Keypoint similarity (as printed)"),
+        name=N_("Keypoint similarity"),
         clause="GB/T 45288.4 C.1.8",
         needs="oks",
         formula=share("oks", "posed"),
@@ -107,16 +107,16 @@ METRICS = (
     ),
     Metric(
         id="mota_error",
-        name=N_("Tracking error rate (MOTA as printed)"),
+        name=N_("Tracking error rate"),
         clause="GB/T 45288.4 C.1.11",
         needs="switches",
         formula=_tracking_errors,
         higher_is_better=False,
-        reading=_TRACKED,
+        reading=N_("the ratio that is printed as MOTA; overlap ≥ {iou}"),
     ),
     Metric(
         id="motp",
-        name=N_("MOTP (mean IoU of matches)"),
+        name=N_("MOTP"),
         clause="CLEAR MOT",
         needs="switches",
         formula=share("matched_overlap", "tp"),
