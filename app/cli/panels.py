@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from app.cli.session import columns, show
 from engines.evaluation.wording import interval, number
 from engines.i18n import _
-from engines.rating.wording import decimal, screening
+from engines.rating.wording import decimal, rater_model, screening
 
 if TYPE_CHECKING:
     from app.rating.analysis import Analysis, Conduct
@@ -26,6 +26,7 @@ def summary_lines(summary: "VoteSummary") -> list[str]:
         [_("Mean opinion score"), f"{number('mos', summary.mos.value)} ({interval('mos', summary.mos)})"],
         [_("Distribution of votes"), " · ".join(f"{score}: {count}" for score, count in summary.distribution.items())],
         [_("Krippendorff's alpha (ordinal)"), decimal(summary.alpha_ordinal, ".3f")],
+        [_("ITU-T P.910 annex E"), rater_model(summary.p910_weighted)],
         [_("ITU-R BT.500 screening"), screening(summary.bt500_rejected if summary.bt500_applies else None)],
     ]
     return [
@@ -84,6 +85,7 @@ def _analysis_json(analysis: "Analysis") -> dict[str, Any]:
         "figures": [{**vars(each), "test": each.test.number, "scale": each.scale.id} for each in analysis.rated],
         "alpha_ordinal": analysis.alpha,
         "bt500_rejected": analysis.rejected,
+        "p910_weighted": analysis.p910_weighted,
         "media": standing.key.media,
     }
 

@@ -49,6 +49,7 @@ class Analysis:
     alpha: dict[str, float | None]  # by scale
     raters: list[Conduct]
     rejected: list[str] | None  # by BT.500; None where it does not apply
+    p910_weighted: bool | None  # likewise
 
 
 class _Tally:
@@ -117,7 +118,7 @@ def analyse_panel(workspace: Workspace, standing: PanelStanding) -> Analysis:
     tests, scales = _tests_of(workspace, standing.panel.value), standing.panel.value.rubric.scales
     tally = _Tally(standing if standing.is_complete else PanelStanding(standing.panel, standing.key, ()))
     first = tally.scores[scales[0].id]
-    bias, inconsistency, _quality = p910_model(first) or ({}, {}, {})
+    bias, inconsistency, _quality, is_weighted = p910_model(first) or ({}, {}, {}, None)
     return Analysis(
         standing,
         tests,
@@ -128,6 +129,7 @@ def analyse_panel(workspace: Workspace, standing: PanelStanding) -> Analysis:
             for each in standing.sittings
         ],
         bt500_rejected(first),
+        is_weighted,
     )
 
 

@@ -1,6 +1,5 @@
 """A panel in words and tables, the same on the command line, in the window and in the report."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,7 @@ from engines.evaluation import wording
 from engines.evaluation.wording import UNKNOWN
 from engines.i18n import N_, _
 from engines.rating.events import Event, Feedback, Played, Timed
-from engines.rating.wording import decimal, screening
+from engines.rating.wording import decimal, rater_model, screening
 
 if TYPE_CHECKING:
     from app.rating.voting import Receipt
@@ -128,19 +127,9 @@ CONDUCT_COLUMNS: tuple[tuple[str, Callable[[Conduct], str]], ...] = (
 def agreement_facts(analysis: Analysis) -> list[tuple[str, str]]:
     scales = analysis.standing.panel.value.rubric.scales
     alphas = "; ".join(f"{scale.name} {decimal(analysis.alpha[scale.id])}" for scale in scales)
-    known = Counter(
-        name for each in analysis.raters for name in ("bias", "inconsistency") if getattr(each, name) is not None
-    )
-    model = _("Bias and inconsistency on “{name}”, over the shared items", name=scales[0].name)
-    if not known["inconsistency"]:
-        model = (
-            _("Bias only: too few shared scores for inconsistency")
-            if known
-            else _("Not applicable: too few shared scores")
-        )
     return [
         (_("Krippendorff's alpha (ordinal)"), alphas),
-        (_("ITU-T P.910 annex E"), model),
+        (_("ITU-T P.910 annex E"), f"{scales[0].name}: {rater_model(analysis.p910_weighted)}"),
         (_("ITU-R BT.500 screening"), screening(analysis.rejected)),
     ]
 

@@ -14,9 +14,11 @@ from engines.datasets.media import open_image
 from engines.errors import InputError
 from engines.evidence import EvidenceStore
 from engines.i18n import _
+from engines.rating.stimuli import TALLEST_STANDARD_DEFINITION
 
 PEAK_CEILING_DB = -1.0
 MAX_CLIP_SECONDS = 1800
+MAX_CONVERTED_BYTES = 1 << 30
 _SILENCE_LUFS = -70
 
 # A file named .mp4 can be a playlist, which FFmpeg would follow to other files or to the network.
@@ -46,6 +48,8 @@ class _Stream(Struct):
     codec_type: str = ""
     codec_name: str = ""
     pix_fmt: str = ""
+    height: int = 0
+    color_space: str = ""
     color_transfer: str = ""
     nb_read_frames: int = 0
 
@@ -104,10 +108,14 @@ def _picture_options(picture: _Stream | None) -> tuple[bool, tuple[str, ...]]:
     if picture.color_transfer in ("smpte2084", "arib-std-b67"):
         raise ValueError(_("the station cannot show HDR"))
     is_plain = picture.pix_fmt in _PLAYED_PIXELS
-    if is_plain and picture.codec_name in _PLAYED_AS_IS:
+    # Qt forgets the colour matrix of full-range video, so the player takes the one that is usual for its size.
+    usual = ("bt709",) if picture.height > TALLEST_STANDARD_DEFINITION else ("bt470bg", "smpte170m")
+    is_usual = picture.pix_fmt == "yuvj420p" and picture.color_space in ("", *usual)
+    if (is_plain or is_usual) and picture.codec_name in _PLAYED_AS_IS:
         return False, ("-c:v", "copy", *_PLAYED_AS_IS[picture.codec_name], "-f", "mp4")
-    pixels = picture.pix_fmt if is_plain else "bgr0"
-    return True, ("-c:v", "ffv1", "-level", "3", "-pix_fmt", pixels, "-vsync", "passthrough", "-f", "matroska")
+    # FFV1 is smaller, but a modest station cannot decode it in time.
+    lossless = ("-c:v", "ffvhuff", "-pix_fmt", picture.pix_fmt if is_plain else "rgb24", "-vsync", "passthrough")
+    return True, (*lossless, "-fs", str(MAX_CONVERTED_BYTES), "-f", "matroska")
 
 
 def _check_length(seconds: float) -> None:
@@ -140,6 +148,8 @@ def _clean_video(source: str, path: Path, target: float | None) -> Cleaned:
     loudness, gain = _loudness_and_gain(source, target if has_sound else None)
     sound = (*_sound_options(gain), "-c:a", "alac") if has_sound else ()
     _run(*_OPEN, source, "-map", "0:V:0", *picture, *sound, *_BARE, str(path))
+    if was_converted and path.stat().st_size >= MAX_CONVERTED_BYTES:
+        raise ValueError(_("it is too long to convert without loss; give it as H.264, VP9 or HEVC"))
     cleaned = _probe(str(path), "-threads", "0", "-count_frames")  # decodes every frame
     frames = stream.nb_read_frames if (stream := cleaned.first("video")) else 0
     _check_length(cleaned.format.duration if frames else 0)

@@ -120,8 +120,9 @@ def bt500_rejected(scores: Scores) -> list[str] | None:
 
 class RaterModel(NamedTuple):
     bias: dict[str, float]  # by rater; they sum to zero
-    inconsistency: dict[str, float]  # by rater; empty where the scores cannot tell the raters apart
+    inconsistency: dict[str, float]  # by rater
     quality: dict[str, float]  # by item
+    is_weighted: bool  # False where only the first pass, which weighs the raters equally, could be used
 
 
 def p910_model(scores: Scores) -> RaterModel | None:
@@ -139,11 +140,13 @@ def p910_model(scores: Scores) -> RaterModel | None:
         bias = _means(rater, value - quality[item])
         if np.linalg.norm(quality - previous) < 1e-8:
             break
-    inconsistency = dict(zip(shared.raters, np.sqrt(variance).tolist(), strict=True))
-    if variance.min() < 1e-4:  # In a small panel the fit can collapse onto one rater, who then seems flawless.
-        quality, bias, inconsistency = plain_quality, plain_bias, {}
+    # In a small panel the fit tends to collapse onto one rater, who then seems flawless.
+    if not (is_weighted := bool(variance.min() > 1e-4)):
+        quality, bias = plain_quality, plain_bias
+        variance = _central_moment(rater, value - quality[item], 2)
     return RaterModel(
         dict(zip(shared.raters, (bias - bias.mean()).tolist(), strict=True)),
-        inconsistency,
+        dict(zip(shared.raters, np.sqrt(variance).tolist(), strict=True)),
         dict(zip(shared.items, (quality + bias.mean()).tolist(), strict=True)),
+        is_weighted,
     )

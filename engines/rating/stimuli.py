@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from engines.i18n import Bilingual
 from engines.rating.protocol import Protocol
@@ -14,6 +15,7 @@ Role = Literal["earlier_system", "earlier_input", "earlier_output", "input", "ou
 ScoreValue = Annotated[int, Meta(ge=1, le=5)]
 
 MASK = "■■■"
+TALLEST_STANDARD_DEFINITION = 576  # A taller video that states no colour matrix is taken as BT.709.
 _UNIT = re.compile(rf"[{HAN}{KANA}{HANGUL}]|(?:[^\W{HAN}{KANA}{HANGUL}]|(?<=\w)['’.-](?=[a-zA-Z0-9]))+")
 
 
@@ -22,7 +24,7 @@ class Part(Struct, frozen=True, omit_defaults=True, kw_only=True):
     kind: str = "text"  # or image, audio, video
     text: str = ""
     file: Annotated[str, Meta(pattern=r"^([0-9a-f]{64})?$")] = ""  # the SHA-256 of the cleaned file
-    seconds: float = 0  # of a clip
+    seconds: float = 0  # its share of p
     frames: int = 0
     has_sound: bool = False
     reply: int = 0  # from 1, where several replies are shown together
@@ -32,6 +34,12 @@ class Stimulus(Struct, frozen=True):
     parts: tuple[Part, ...]
     seconds: float  # p
     task: Bilingual  # what the model was to do, since a prompt's template could tell models apart
+
+    @property
+    def lead_in(self) -> float:
+        """Clips wait while the input is read: they play once, and no one can read and watch together."""
+        still = (part for part in self.parts if part.kind in ("text", "image"))
+        return sum(part.seconds for part in still if part.role not in ("output", "reference"))
 
 
 class Lesson(Struct, frozen=True):
@@ -63,8 +71,8 @@ def stimulus_of(parts: Iterable[Part], task: Bilingual, protocol: Protocol) -> S
             return max(reading_units(part.text), 1) * protocol.text_seconds
         return protocol.image_seconds if part.kind == "image" else part.seconds
 
-    kept = tuple(parts)
-    return Stimulus(kept, round(sum(map(seconds, kept)), 6), task)
+    kept = tuple(replace(part, seconds=round(seconds(part), 6)) for part in parts)
+    return Stimulus(kept, round(sum(part.seconds for part in kept), 6), task)
 
 
 def masked(text: str, words: Iterable[str], given: str) -> str:

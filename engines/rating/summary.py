@@ -24,13 +24,14 @@ class VoteSummary(Struct, frozen=True, kw_only=True):
     distribution: dict[str, int]
     raters: dict[str, RaterFigures]
     items: dict[str, Figure]  # with intervals over raters
+    p910_weighted: bool | None  # None where the model does not apply
     p910_scores: dict[str, float]
 
 
 def summarise_votes(votes: Sequence[tuple[str, str, float]]) -> VoteSummary:
     """Each vote is a rater, an item and a score. A rater's repeated votes on an item are rounds, and are averaged."""
     scores = statistics.Scores(votes)
-    bias, inconsistency, quality = statistics.p910_model(scores) or ({}, {}, {})
+    bias, inconsistency, quality, is_weighted = statistics.p910_model(scores) or ({}, {}, {}, None)
     rejected, counts = statistics.bt500_rejected(scores), Counter(scores.rater.tolist())
     return VoteSummary(
         mos=statistics.mean_figure(list(scores.item_means().values())),
@@ -44,5 +45,6 @@ def summarise_votes(votes: Sequence[tuple[str, str, float]]) -> VoteSummary:
             for number, name in enumerate(scores.raters)
         },
         items=statistics.item_figures(scores),
+        p910_weighted=is_weighted,
         p910_scores=quality,
     )

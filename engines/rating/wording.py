@@ -14,3 +14,11 @@ def screening(rejected: Sequence[str] | None) -> str:
     if rejected is None:
         return _("Not applicable: it needs six raters of the same items")
     return _("Would reject {raters}", raters=", ".join(rejected)) if rejected else _("Rejects nobody")
+
+
+def rater_model(is_weighted: bool | None) -> str:
+    if is_weighted is None:
+        return _("Not applicable: too few shared scores")
+    if is_weighted:
+        return _("Bias and inconsistency, over the items that raters share")
+    return _("Bias and inconsistency from the first pass alone: the panel is too small to weigh its raters")

@@ -21,7 +21,10 @@ from tests.support.panels import ffmpeg, pack_of, part_of, save_pack
 
 def watch(path, is_enough, size):
     """Every trial is left to run out. The log is read seldom, so that the station has the machine to itself."""
-    with screen(size) as display, Station(display | {"HENGJIAN_HOME": str(path.parent)}, path, PROGRAM) as station:
+    with (
+        screen(size) as display,
+        Station(display | {"HENGJIAN_HOME": str(path.parent)}, path, [*PROGRAM, "station", path]) as station,
+    ):
         station.pass_checks()
         station.press("space")
         while not is_enough(station):

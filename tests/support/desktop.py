@@ -83,12 +83,12 @@ def recording(environment, path, rate=48_000):
 class Station(ExitStack):
     """`hengjian station` in a process of its own. What it is doing is read from its log."""
 
-    def __init__(self, environment, path, program=PATIENT):
+    def __init__(self, environment, path, command=None):
         super().__init__()
         self.environment, self.pack = os.environ | environment, read_pack(path)
         self.log = path.with_name(f"{path.stem}-{self.pack.id[:8]}.hjlog")
         self.ballot = self.log.with_suffix(".hjvotes")
-        command = [*program, "station", path]
+        command = command or [*PATIENT, "station", path]
         self.process = self.enter_context(running(command, env=self.environment, stdout=subprocess.DEVNULL, cwd=ROOT))
         self.xdotool("search", "--sync", "--onlyvisible", "--name", "Hengjian", "windowfocus", "--sync")
 

@@ -50,6 +50,10 @@ class ClipPlayer(QWidget):
         """Seconds since `play`, by the clock and not by the clip."""
         return 0 if self._started is None else time.monotonic() - self._started
 
+    @property
+    def has_sound_device(self) -> bool:
+        return bool(sound_device())
+
     def play(self) -> None:
         self._started, self.has_ended = time.monotonic(), False
         self.player.play()

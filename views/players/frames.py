@@ -13,6 +13,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage
 from PySide6.QtMultimedia import QVideoFrame, QVideoFrameFormat
 
+from engines.rating.stimuli import TALLEST_STANDARD_DEFINITION
+
 _Space, _Pixels = QVideoFrameFormat.ColorSpace, QVideoFrameFormat.PixelFormat
 _SAMPLES = {_Pixels.Format_YUV420P: np.uint8, _Pixels.Format_YUV420P10: np.uint16}
 _RED_AND_BLUE = {
@@ -20,7 +22,6 @@ _RED_AND_BLUE = {
     _Space.ColorSpace_BT709: (0.2126, 0.0722),
     _Space.ColorSpace_BT2020: (0.2627, 0.0593),
 }
-_TALLEST_STANDARD_DEFINITION = 576
 
 
 @cache
@@ -59,7 +60,7 @@ def image_of(frame: QVideoFrame, size: QSize) -> QImage:
         planes = cv2.merge([_plane(frame, number, (size.width(), size.height())) for number in range(3)])
     finally:
         frame.unmap()
-    usual = _Space.ColorSpace_BT709 if frame.height() > _TALLEST_STANDARD_DEFINITION else _Space.ColorSpace_BT601
+    usual = _Space.ColorSpace_BT709 if frame.height() > TALLEST_STANDARD_DEFINITION else _Space.ColorSpace_BT601
     space = form.colorSpace() if form.colorSpace() in _RED_AND_BLUE else usual
     pixels = cv2.transform(planes, _matrix(space, form.colorRange() == QVideoFrameFormat.ColorRange.ColorRange_Full))
     image = QImage(pixels.data, size.width(), size.height(), 3 * size.width(), QImage.Format.Format_RGB888)

@@ -32,6 +32,7 @@ class TextPlayer(QTextEdit):
         for number, (caption, text) in enumerate(passages):
             cursor.insertText("\n" * bool(number) + (f"{caption}　" if caption else ""), caption_look)
             cursor.insertText(text, QTextCharFormat())
+        self.moveCursor(QTextCursor.MoveOperation.Start)
 
     @property
     def overflows(self) -> bool:

@@ -1,6 +1,7 @@
 """The five levels, the indicators still to come, and the countdown. They are painted, so a change moves nothing."""
 
 import math
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -24,23 +25,22 @@ def _box(painter: QPainter, place: QRect, fill: str, edge: str, radius: float) -
 
 
 @cache
-def _fit(text: str, width: int, height: int, pixels: int, bold: bool) -> tuple[int, int]:
-    """The largest type that fits, and the least width that needs no more lines, so that lines are of a length."""
-
-    def needed(size: int, across: int) -> QRect:
-        return QFontMetrics(font(size, bold=bold)).boundingRect(QRect(0, 0, across, height), _WRAPPED, text)
-
-    size = next((size for size in range(pixels, 10, -1) if needed(size, width).height() <= height), 10)
-    tall = needed(size, width).height()
-    widths = range(width // 2, width, 12) if tall > QFontMetrics(font(size, bold=bold)).height() * 1.5 else ()
-    return size, next((across for across in widths if needed(size, across).height() <= tall), width)
+def _fit(text: str, width: int, height: int, pixels: int, bold: bool) -> tuple[int, str]:
+    """The largest type that fits, and the text broken between its clauses if that gives two lines."""
+    for size in range(pixels, 9, -1):
+        metrics = QFontMetrics(font(size, bold=bold))
+        if metrics.boundingRect(QRect(0, 0, width, height), _WRAPPED, text).height() <= height:
+            break
+    halves = [(text[: mark.end()], text[mark.end() :].lstrip()) for mark in re.finditer("[，；、]|[,;] ", text)]
+    fitting = [lines for lines in [(text,), *halves] if max(map(metrics.horizontalAdvance, lines)) <= width]
+    return size, "\n".join(min(fitting, key=lambda lines: (len(lines), max(map(len, lines))), default=(text,)))
 
 
 def _write(painter: QPainter, place: QRect, text: str, pixels: int, colour: str, *, bold: bool = False) -> None:
-    size, width = _fit(text, place.width(), place.height(), pixels, bold)
+    size, broken = _fit(text, place.width(), place.height(), pixels, bold)
     painter.setFont(font(size, bold=bold))
     painter.setPen(QColor(colour))
-    painter.drawText(QRect(place.x(), place.y(), width, place.height()), _WRAPPED, text)
+    painter.drawText(place, _WRAPPED, broken)
 
 
 class Levels(QWidget):

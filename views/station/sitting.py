@@ -58,6 +58,8 @@ class SittingView(QWidget):
                 self._preload()
             elif cycle.phase == "finished":
                 self.finished.emit()
+            else:
+                gc.collect()
 
     def _sheet(self) -> QWidget:
         if self.cycle.phase == "break":
@@ -77,12 +79,11 @@ class SittingView(QWidget):
         gc.collect(1)
 
     def _fault_found(self) -> FaultCause | None:
-        if self.board.stage and any(part.has_sound for part in self.cycle.stimulus.parts):
-            from views.players.clip import sound_device
-
-            if self.board.stage.is_playing and not sound_device():
-                return "sound"
-        return self.board.stage.fault() if self.board.stage else None
+        stage, cycle = self.board.stage, self.cycle
+        is_half_gone = cycle.phase == "scoring" and cycle.planned and (cycle.remaining or 0) < cycle.planned / 2
+        if stage and stage.is_playing and is_half_gone:
+            return "stall"  # A late clip has taken the rater's time.
+        return stage.fault() if stage else None
 
     def _present(self) -> None:
         stage = self.board.stage

@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
@@ -46,6 +46,10 @@ class Stage(QWidget):
         self.images: list[ImagePlayer] = []
         self.clips: list[tuple[Numbered, ClipPlayer]] = []
         self._playing = 0
+        self._lead_in = QTimer(
+            self, singleShot=True, interval=round(stimulus.lead_in * 1000), timerType=Qt.TimerType.PreciseTimer
+        )
+        self._lead_in.timeout.connect(self._play_next)
         sides = [list(parts) for _side_, parts in groupby(enumerate(stimulus.parts), lambda each: _side(each[1]))]
         self.setLayout(self._arranged(sides, width))
 
@@ -72,7 +76,9 @@ class Stage(QWidget):
                 caption.setContentsMargins(0, 0, 0, px(6))
                 whole.insertWidget(0 if role == "input" else -1, pane(row(caption, text, grow=text, spacing=px(14))))
             else:
-                is_small = all(part.kind == "audio" or len(part.text) in range(1, 120) for _number, part in parts)
+                is_small = role != "output" and all(
+                    part.kind == "audio" or len(part.text) in range(1, 120) for _number, part in parts
+                )
                 middle.addWidget(self._pane(caption, parts, role == "output"), 2 if is_small else 3)
         return whole
 
@@ -134,6 +140,9 @@ class Stage(QWidget):
         return self._playing < len(self.clips)
 
     def start(self) -> None:
+        self._lead_in.start()
+
+    def _play_next(self) -> None:
         if self.is_playing:
             self.clips[self._playing][1].play()
 
@@ -143,6 +152,8 @@ class Stage(QWidget):
             return "undecodable"
         if self.is_playing:
             (_number, part), clip = self.clips[self._playing]
+            if part.has_sound and not clip.has_sound_device:
+                return "sound"
             if clip.elapsed > part.seconds + OVERRUN_SECONDS or clip.worst_lateness > LATE_FRAME_SECONDS:
                 return "stall"
         return None
@@ -159,7 +170,7 @@ class Stage(QWidget):
         if fault:
             self.faulted.emit(fault)
         else:
-            self.start()
+            self._play_next()
 
     def release(self) -> None:
         self.blockSignals(True)

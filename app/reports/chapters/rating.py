@@ -17,6 +17,7 @@ from engines.rating.rubrics import SCORES
 from engines.reporting.blocks import Bars, Block, Facts, Grid, Heading, Text
 
 ORDER = 40
+_BARS_A_CHART = 18
 
 
 def _panel_blocks(analysis: Analysis) -> list[Block]:
@@ -37,7 +38,8 @@ def _panel_blocks(analysis: Analysis) -> list[Block]:
             [[cell(each) for _title, cell in wording.RATED_COLUMNS] for each in scored],
             [0.22, 0.19, 0.08, 0.15, 0.08, 0.2, 0.08],
         ),
-        *([Bars(bars, max(SCORES))] if bars else []),
+        *(Bars(bars[start : start + _BARS_A_CHART], max(SCORES)) for start in range(0, len(bars), _BARS_A_CHART)),
+        Text(_("Agreement between raters")),
         Facts(wording.agreement_facts(analysis)),
         Grid(
             [_("Rater"), *(_(title) for title, _cell in wording.CONDUCT_COLUMNS)],
@@ -53,6 +55,7 @@ def _panel_blocks(analysis: Analysis) -> list[Block]:
             [[rater.code, str(rater.trained), rater.qualifications or UNKNOWN] for rater in raters],
             [0.1, 0.18, 0.72],
         ),
+        Text(_("Rubric")),
         Grid(
             [_("Indicator"), *map(str, SCORES)],
             [[str(scale.name), *map(str, scale.levels)] for scale in panel.rubric.scales],

@@ -55,6 +55,7 @@ def test_p_is_summed_over_the_tuple():
         Part(role="output", kind="video", seconds=5.3),
     ]
     assert stimulus_of(parts, None, Protocol()).seconds == pytest.approx(4 * 0.2 + 4 + 5.3)
+    assert stimulus_of(parts, None, Protocol()).lead_in == pytest.approx(4 * 0.2)
 
 
 def test_a_name_is_masked_unless_the_item_gives_it():

@@ -64,8 +64,10 @@ def test_what_too_few_scores_cannot_tell_is_unknown():
     assert krippendorff_alpha(scores_of([[1, 0], [0, 5]])) is None
     assert bt500_rejected(scores_of([[1, 5]] + [[5, 1]] * 4)) is None
     assert p910_model(scores_of([[1, 2, 3], [2, 3, 4]])) is None
-    shifted = p910_model(scores_of([[1, 2, 3], [2, 3, 4], [3, 4, 5]]))
-    assert (shifted.bias, shifted.inconsistency) == (pytest.approx({"r0": -1, "r1": 0, "r2": 1}), {})
+    # Item means 2, 3, 4. The first rater's residuals are -1, -1, -1; the others' are 0, 1, 1 and 1, 0, 0.
+    small = p910_model(scores_of([[1, 2, 3], [2, 4, 5], [3, 3, 4]]))
+    assert (small.bias, small.is_weighted) == (pytest.approx({"r0": -1, "r1": 2 / 3, "r2": 1 / 3}), False)
+    assert small.inconsistency == pytest.approx({"r0": 0, "r1": 2**0.5 / 3, "r2": 2**0.5 / 3})
 
 
 def test_rounds_are_averaged_before_raters():

@@ -9,14 +9,16 @@ import pytest
 import soundfile
 from scipy import signal
 
-from app.rating.packing import export_packs
+from app.rating.packing import export_packs, local_pack
 from app.rating.seats import panel_standing
 from app.rating.voting import import_votes, replace_rater
+from app.rating.wording import feedback_of
 from app.testing.outcomes import standing_of
 from engines.datasets.items import Media
 from engines.evidence import EvidenceStore
 from engines.rating.cleaning import clean
 from engines.rating.events import Played
+from tests.support.command import PROGRAM
 from tests.support.desktop import Station, needs_desktop, recording, screen, sound_server, until
 from tests.support.panels import draw, enrol, imported_test, pack_of, part_of, save_pack
 from tests.support.shared import DATA, needs_data
@@ -136,3 +138,20 @@ def test_a_mono_clip_reaches_both_ears_of_a_96_khz_device(tmp_path):
         start = np.argmax(signal.correlate(ear, original, "valid"))
         played = ear[start : start + len(original)]
         assert np.corrcoef(played, original)[0, 1] > 0.9 and played.std() == pytest.approx(original.std(), rel=0.1)
+
+
+def test_a_sitting_at_the_workspaces_own_machine(workspace, worker):
+    enrol(workspace)
+    test = imported_test(workspace, worker, "model", [{"input": "a"}], ["b"])
+    panel = draw(workspace, worker, [test], indicators="overall", blank_seconds=0.1, scoring_seconds=60)
+    standing = panel_standing(workspace, panel)
+    command = [*PROGRAM, "ratings", "sit", 1, standing.sittings[0].rater.code, "--workspace", workspace.folder]
+    with (
+        screen() as display,
+        Station(display, local_pack(workspace, standing, standing.sittings[0]), command) as station,
+    ):
+        station.pass_checks()
+        station.rate(lambda _ledger, _trial: "4")
+        station.finish("Too bright")
+    sitting = panel_standing(workspace, panel).sittings[0]
+    assert (sitting.state, sitting.ledger.votes, feedback_of(sitting)) == ("counted", [{"overall": 4}], "Too bright")

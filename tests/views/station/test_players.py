@@ -35,12 +35,13 @@ def played(qtbot, tmp_path, source):
     [
         ("libx264", "-pix_fmt", "yuv420p"),
         ("libx264", "-pix_fmt", "yuv420p", *HD),
+        ("libx264", "-pix_fmt", "yuvj420p"),
         ("libx264", "-pix_fmt", "yuv444p", *HD),
         ("libvpx-vp9", "-pix_fmt", "yuv420p", *HD),
         ("libx265", "-pix_fmt", "yuv420p10le", *HD),
         ("libaom-av1", "-cpu-used", "8", "-pix_fmt", "yuv420p", *HD),
     ],
-    ids=["h264", "h264-bt709", "h264-444", "vp9", "hevc-10-bit", "av1"],
+    ids=["h264", "h264-bt709", "h264-full-range", "h264-444", "vp9", "hevc-10-bit", "av1"],
 )
 def test_every_frame_is_shown_in_its_true_colour(qtbot, tmp_path, encoding):
     colour = "color=0x20c040:s=128x96:r=25:d=0.24,format=rgb24"
