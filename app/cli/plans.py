@@ -89,8 +89,8 @@ def show_plan(workspace: Workspace, plan: Stored[Plan], errors: Sequence[str] = 
             progress.next_step,
         ],
     )
-    faults = (test.standing.fault for test in progress.tests if test.standing.fault)
-    for line in (*errors, *(_("The last fault: {fault}", fault=fault) for fault in dict.fromkeys(faults))):
+    obstacles = dict.fromkeys(test.standing.obstacle for test in progress.tests if test.standing.obstacle)
+    for line in (*errors, *obstacles):
         tell(line)
     if progress.awaiting_decision:
         tell(_("To release the enhanced tasks, run it again with --go-ahead REASON."))

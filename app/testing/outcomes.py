@@ -20,6 +20,7 @@ from engines.errors import InputError
 from engines.evaluation.marking import Answer
 from engines.evaluation.result import Result
 from engines.i18n import N_, _
+from engines.models.sources import MANUAL
 from engines.standards.deviations import Deviation, concurrency_deviations
 
 State = Literal["complete", "incomplete", "stopped"]
@@ -48,6 +49,13 @@ class Standing:
     @property
     def state(self) -> State:
         return "stopped" if not self.result else "complete" if self.result.complete else "incomplete"
+
+    @property
+    def obstacle(self) -> str:
+        """What keeps it from being complete, in words."""
+        if self.state != "complete" and self.test.value.model.source.kind == MANUAL:
+            return _("This system is operated by hand. Enter its outputs on the Entry page, or by worksheet.")
+        return _("The last fault: {fault}", fault=self.fault) if self.fault else ""
 
     @property
     def can_leave_out_failed(self) -> bool:

@@ -94,7 +94,7 @@ class PlanRun(QWidget):
         if not progress or not is_idle:
             self.notice.tell("")
             return
-        faults = dict.fromkeys(test.standing.fault for test in progress.tests if test.standing.fault)
+        faults = dict.fromkeys(test.standing.obstacle for test in progress.tests if test.standing.obstacle)
         trouble = [] if progress.is_complete else [*runs.errors, *faults][:3]
         role = "warning" if trouble else "good" if progress.is_complete else "info"
         self.notice.tell("\n".join([progress.next_step, *trouble]), role)

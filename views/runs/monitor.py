@@ -79,7 +79,7 @@ class RunMonitor(QWidget):
         lines = [wording.headline(result)] if result.complete else []
         if runs.was_stored:
             lines.append(_("This test had finished already, so this is its stored result."))
-        lines += [*wording.warnings_of(result), *([runs.last.fault] if runs.last.fault else [])]
+        lines += [*wording.warnings_of(result), *([runs.last.obstacle] if runs.last.obstacle else [])]
         self.notice.tell("\n".join(lines), "good" if result.complete and len(lines) == 1 else "warning")
 
     def _time_left(self, done: int, total: int) -> str:

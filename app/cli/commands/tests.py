@@ -30,8 +30,8 @@ def show_test(workspace: "Workspace", test: "Stored[Test]", answers: Path | None
         export_answers(workspace, test, answers)
     show({**standing_json(standing), "stored": stored}, lambda: standing_lines(standing))
     if standing.state != "complete":
-        if standing.fault:
-            tell(_("The last fault: {fault}", fault=standing.fault))
+        if standing.obstacle:
+            tell(standing.obstacle)
         tell(_("The test is incomplete. Run it again to ask what is missing."))
         raise typer.Exit(NEGATIVE_FINDING)
 

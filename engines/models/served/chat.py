@@ -5,6 +5,8 @@ import base64
 import time
 from typing import Any
 
+import msgspec
+
 from engines.datasets.items import Media
 from engines.models.endpoints import server_options
 from engines.models.interface import Message, ModelSource, Request, Response
@@ -57,6 +59,9 @@ async def chat(session: Session, source: ModelSource, request: Request, settings
         settings.token_limit_field: settings.max_new_tokens,
         **({"seed": request.seed} if settings.temperature else {}),
     }
+    if schema := request.parameters.get("json_schema"):
+        form = {"name": "reply", "strict": True, "schema": msgspec.json.decode(schema)}
+        body["response_format"] = {"type": "json_schema", "json_schema": form}
     if request.wants == "audio":  # Streamed sound has no container, and its rate is not stated.
         body |= {"modalities": ["text", "audio"], "audio": {"voice": voice_of(request, source), "format": "wav"}}
     else:

@@ -7,6 +7,7 @@ from functools import partial
 
 import aiohttp
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engines.errors import InputError
 from engines.i18n import _
@@ -42,16 +43,25 @@ def _endpoint_for(request: Request, source: ModelSource) -> Endpoint:
     return chat if is_speech_to_speech or hears_in_chat else _ENDPOINTS[request.wants]
 
 
+def _without_schema(request: Request) -> Request:
+    return replace(
+        request, parameters={name: text for name, text in request.parameters.items() if name != "json_schema"}
+    )
+
+
 class ServedModel:
     def __init__(self, source: ModelSource) -> None:
         self._source = source
         self._server = Server(source)
+        self._takes_schemas = True
         self.runtime = {"aiohttp": aiohttp.__version__}
 
     def respond(self, requests: Sequence[Request], settings: Settings) -> Iterator[Finished]:
         return self._server.respond(requests, settings, partial(self._attempt, settings))
 
     async def _attempt(self, settings: Settings, session: Session, request: Request) -> Response:
+        if not self._takes_schemas:
+            request = _without_schema(request)
         try:
             return await _endpoint_for(request, self._source)(session, self._source, request, settings)
         except Fault as fault:
@@ -60,6 +70,10 @@ class ServedModel:
                 return Response(finish="too_long")
             if not fault.retry and _FILTERED.search(str(fault)):
                 return Response(finish="refused")
+            if not fault.retry and "json_schema" in request.parameters:  # The server may have no structured output.
+                response = await self._attempt(settings, session, _without_schema(request))
+                self._takes_schemas = False
+                return response
             raise
 
 

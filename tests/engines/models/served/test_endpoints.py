@@ -188,3 +188,10 @@ def test_a_probe_names_the_step_that_fails(server):
             "nothing listens"
             in outcome(replace(server.source, location=f"http://127.0.0.1:{unused.getsockname()[1]}/v1"))[1]
         )
+
+
+def test_structured_output_is_asked_for_until_the_server_refuses_it(server):
+    server.script("{}", http_error(400, "response_format is unavailable"), "plain")
+    found = responses(server.source, *[request("x", json_schema='{"type": "object"}')] * 3, concurrency=1)
+    assert [response.output for response in found] == ["{}", "plain", "plain"]
+    assert ["response_format" in body for body in server.requests] == [True, True, False, False]
