@@ -13,7 +13,7 @@ _WIDE = f"{HAN}{KANA}{HANGUL}"
 _LETTER = rf"[^\W_{_WIDE}]"
 _CLITIC = re.compile(rf"(?<={_LETTER})(n't|'(?:s|re|ve|ll|d|m))\b|(?<=\bcan)(not)\b")
 _TOKEN = re.compile(
-    rf"[{_WIDE}]|\bn't\b|(?<= )'(?:s|re|ve|ll|d|m)\b|(?:[a-z]\.){{2,}}|\d+(?:[.,:]\d+)+"
+    rf"[{_WIDE}]|\bn't\b|(?<= )'(?:s|re|ve|ll|d|m)\b|(?:[a-z]\.){{2,}}|\b(?:mrs?|ms|dr|st)\.|\d+(?:[.,:]\d+)+"
     rf"|{_LETTER}+(?:[-/']{_LETTER}+)*|[&%$#]"
 )
 

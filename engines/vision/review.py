@@ -21,7 +21,7 @@ from engines.vision.tracking import track
 
 Outcome = Literal["tp", "fp", "fn", "ignored"]
 ERROR_NAMES = {
-    "missed": N_("Missed"),
+    "missed": N_("Not detected"),
     "class": N_("Wrong class"),
     "location": N_("Misplaced"),
     "duplicate": N_("Duplicate"),

@@ -13,6 +13,10 @@ _MATCHES = N_("True positives {tp}, false positives {fp}, misses {fn}")
 _SWITCHES = N_("True boxes {true_boxes}, false positives {fp}, misses {fn}, identity switches {switches}")
 _AT_THRESHOLD = N_("overlap ≥ {iou}, confidence ≥ {confidence}, difficult objects ignored")
 _AS_COCO = N_("every confidence, difficult objects counted")
+_DOUBTFUL = N_(
+    "False positives with a confidence under 0.25: {doubtful}. Precision counts every output; set confidence to the "
+    "threshold that the model is used with. COCO AP does not depend on it."
+)
 _TRACKED = N_("overlap ≥ {iou}")
 
 
@@ -29,6 +33,7 @@ def _coco(metric_id: str, name: str, size: str = "all", thresholds: slice = slic
         shown_if="" if size == "all" else size,
         reweigh=_scored(lambda scores, weights: scores.coco(weights, SIZES.index(size))[part][thresholds].mean(axis=0)),
         reading=_AS_COCO,
+        caution=_DOUBTFUL,
     )
 
 

@@ -184,7 +184,9 @@ def test_captions(name):
     folder, wanted = DATA / name, expected(name)
     assert score("A.1.1", folder, folder)["cider"] == close(wanted["cider_d"])
     items = load_dataset(folder, find_task("45288.4/A.1.1"), Settings()).items
-    outputs = json.loads((folder / "ptb_tokenised.json").read_text())["candidates"]
+    stanford = json.loads((folder / "ptb_tokenised.json").read_text())
+    assert {item.id: list(map(caption_tokens, item.reference)) for item in items} == stanford["references"]
+    outputs = stanford["candidates"]
     groups = [[*np.atleast_1d(outputs[item.id]), *map(caption_tokens, item.reference)] for item in items]
     assert list(cider_by_item(groups)) == close([wanted["cider_d_per_image"][item.id] for item in items])
 

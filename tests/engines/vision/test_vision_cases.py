@@ -74,6 +74,12 @@ def test_the_confidence_threshold_leaves_coco_ap_alone(tmp_path):
     assert (found["recall"], found["ap"]) == (0, 1)
 
 
+def test_weak_guesses_that_lower_precision_are_pointed_out_until_a_threshold_is_set(tmp_path):
+    files = tables(tmp_path, [[CAT]], [[CAT, *[CAT | {"score": 0.01}] * 3]])
+    assert "confidence under 0.25: 3." in wording.warnings_of(result_of("6.1.4", *files))[0]
+    assert wording.warnings_of(result_of("6.1.4", *files, confidence=0.5)) == []
+
+
 def test_a_box_in_another_frame_is_no_hit(tmp_path):
     assert score("6.1.4", *tables(tmp_path, [[CAT | {"frame": 1}]], [[CAT | {"frame": 2}]]))["recall"] == 0
 
