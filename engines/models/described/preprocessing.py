@@ -98,18 +98,18 @@ def fitted(image: Image.Image, steps: ImageInput) -> tuple[Image.Image, Placemen
 
 
 @cache
-def _normalisers(steps: ImageInput) -> list[Array]:
-    return [np.array(value, np.float32).reshape(-1, 1, 1) for value in (steps.divide_by, steps.mean, steps.std)]
+def _gain_and_shift(steps: ImageInput) -> tuple[Array, Array]:
+    mean, std = (np.reshape(value, (-1, 1, 1)) for value in (steps.mean, steps.std))
+    return (1 / (steps.divide_by * std)).astype(np.float32), (mean / std).astype(np.float32)
 
 
 def to_numbers(image: Image.Image, steps: ImageInput) -> NDArray[np.float32]:
     """Channels, height, width."""
     bands = [image.convert("L")] if steps.channels == "grey" else [image.getchannel(name) for name in steps.channels]
     numbers = np.array([np.asarray(band) for band in bands], np.float32)
-    divisor, mean, std = _normalisers(steps)
-    numbers /= divisor
-    numbers -= mean
-    numbers /= std
+    gain, shift = _gain_and_shift(steps)
+    numbers *= gain
+    numbers -= shift
     return numbers
 
 
