@@ -51,14 +51,10 @@ def remove_model(name: str) -> None:
     _update(name, None)
 
 
-def served_source(worker: Worker, url: str, name: str = "", version: str = "", key_variable: str = "") -> ModelSource:
-    return serving.served_source(worker, serving.Connection(url, name, version, key_variable))
-
-
 def resolve_model(worker: Worker, model: str, name: str = "", version: str = "") -> ModelSource:
     """`model` is a base URL, a registered name, a folder or an .onnx file. It never downloads anything."""
     if "://" in model:
-        return served_source(worker, model, name, version)
+        return serving.served_source(worker, serving.Connection(model, name, version))
     source = next((source for source in registered_models() if source.name == model), None)
     if source is None and not Path(model).exists():
         raise InputError(

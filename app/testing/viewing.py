@@ -80,7 +80,7 @@ def is_visual(item: Item, response: Response) -> bool:
     return is_drawn(item) or any(file.kind != "audio" for file in (*item.media, *response.media))
 
 
-def short_answer(answer: Answer) -> str:
+def short_answer(answer: Answer, *, in_detail: bool = False) -> str:
     """An answer that is shapes is told by its errors."""
     value = answer.value if isinstance(answer.value, dict) else {}
     if "anomalous" in value:
@@ -91,8 +91,12 @@ def short_answer(answer: Answer) -> str:
     if "positions" in value:
         return _("Poses: {count}", count=len(value["positions"]))
     if "objects" in value or "events" in value:
-        errors = [f"{_(review.ERROR_NAMES[name])} {count}" for name, count in review.errors_of(answer.tallies).items()]
-        return ", ".join(errors) or _("Outputs: {count}", count=len(value.get("objects") or value.get("events") or ()))
+        errors = review.errors_of(answer.tallies)
+        if errors and in_detail:
+            return ", ".join(f"{_(review.ERROR_NAMES[name])} {count}" for name, count in errors.items())
+        if errors:
+            return _("Errors: {count}", count=sum(errors.values()))
+        return _("Outputs: {count}", count=len(value.get("objects") or value.get("events") or ()))
     return answer_text(answer)
 
 

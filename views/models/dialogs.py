@@ -12,7 +12,6 @@ from engines.models.interface import ModelSource
 from engines.models.onnx_session import PROVIDERS
 from views.desk import Desk
 from views.kit.fields import Choice, FormDialog, PathField, line, required
-from views.models.connecting import served_model_dialog as served_model_dialog
 
 Added = Callable[[ModelSource], object]
 

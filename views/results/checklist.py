@@ -43,7 +43,7 @@ class ChecklistView(QWidget):
             Column(_("Decided by"), _source, 100),
             Column(_("Evidence"), lambda each: each.evidence),
         ]
-        self.table = Table(_("Checklist"), columns, _("Working…"))
+        self.table = Table(_("Checklist"), columns)
         self.table.chosen.connect(self._show_line)
         self.table.activated.connect(self._judge)
         self.summary, self.evidence, self.notice = label(wrap=True), label(role="muted", wrap=True), Notice()
@@ -57,12 +57,14 @@ class ChecklistView(QWidget):
     def show_standing(self, standing: Standing) -> None:
         def use(checklist: Checklist) -> None:
             if self._standing is standing:  # A later choice may have overtaken this one.
-                self.summary.setText(checklist.summary)
+                self.summary.setText(
+                    checklist.summary if checklist.lines else _("This task has no lettered requirements.")
+                )
                 self.table.show_rows(checklist.lines, self._chosen)
 
         self._standing, workspace = standing, self._desk.workspace
         self.notice.tell("")
-        self.summary.clear()
+        self.summary.setText(_("Working…"))
         self.table.show_rows([])
         self._desk.jobs.start(self, lambda _worker: checklist_of(workspace, standing), use, self.notice.error)
 

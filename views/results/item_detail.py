@@ -85,7 +85,7 @@ class ItemDetailView(QWidget):
 
     def show_detail(self, detail: ItemDetail) -> None:
         self._detail = detail
-        read = " ".join(short_answer(detail.answer)[:120].split())
+        read = " ".join(short_answer(detail.answer, in_detail=True)[:120].split())
         self.verdict.tell(" · ".join(filter(None, (verdict_text(detail.answer), read))), verdict_role(detail.answer))
         self._arrange()
         if is_visual(detail.item, detail.response):

@@ -23,7 +23,8 @@ def blocks(workspace: Workspace, standings: Sequence[Standing]) -> list[Block]:
 
     note = _(
         "Only “shall” lines are requirements. A run meets a line if the model succeeded, in every run, on at least "
-        "one item that calls for it; how well it did is given by the metrics. Other lines are judged by an operator."
+        "one item that calls for it; how well it did is given by the metrics. Where answers are not "
+        "simply right or wrong, a readable one counts. Other lines are judged by an operator."
     )
     found: list[Block] = [Heading(_("Requirements and data diversity")), Text(note, is_note=True)]
     for standing in listed:

@@ -16,6 +16,8 @@ from engines.errors import InputError
 from engines.i18n import _
 
 MAX_SIDE = 8192
+_CHOICES = ("kind", "resize", "resample", "channels", "layout", "style", "head", "rows", "scores")
+_SPELLINGS = {"gray": "grey"} | {name.lower(): name for name in ("RGB", "BGR", "CHW", "HWC", "TCHW", "CTHW", "THWC")}
 
 # These are checked by hand: msgspec crashes on a constrained number in a union with a fixed tuple.
 Sides = int | tuple[int, int] | None  # width and height, or one side
@@ -161,9 +163,20 @@ def description_file_of(graph: Path) -> Path:
     return graph.with_suffix(".toml")
 
 
+def _respelled(table: object) -> object:
+    """Choices may be typed in any case."""
+    if not isinstance(table, dict):
+        return table
+    typed = {
+        name: value.strip().lower() for name, value in table.items() if name in _CHOICES and isinstance(value, str)
+    }
+    return table | {name: _SPELLINGS.get(value, value) for name, value in typed.items()}
+
+
 def parse_description(text: str, path: Path) -> Description:
     try:
-        return msgspec.toml.decode(text, type=Description)
+        tables = {name: _respelled(part) for name, part in msgspec.toml.decode(text).items()}
+        return msgspec.convert(tables, Description, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(_("{path}: the description cannot be used ({cause}).", path=path, cause=error)) from None
 

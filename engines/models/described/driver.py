@@ -127,7 +127,7 @@ class DescribedModel:
             tensor, place = (yield from self._clip(file)) if isinstance(file, Media) else self._still(file)
             tensors.append(tensor)
         if is_embedding:
-            vectors = (shaped([self._graph.run([tensor])[0].ravel()], 0, None) for tensor in tensors)
+            vectors = (shaped([np.atleast_1d(self._graph.run([tensor])[0].squeeze())], 0, None) for tensor in tensors)
             yield Identity(embeddings=tuple(tuple(vector.tolist()) for vector in vectors))
         else:
             yield self._read(self._graph.run(tensors), place)

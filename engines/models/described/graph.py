@@ -32,6 +32,11 @@ class Graph:
             self.runtime = runtime_of(self.session)
         self.inputs = [each for each in self.session.get_inputs() if each.name != _PADDING_MASK]
         self._mask = next((each for each in self.session.get_inputs() if each.name == _PADDING_MASK), None)
+        steps = description.input
+        if (steps.divide_by, steps.mean, steps.std) != (1, 0, 1) and any("int" in each.type for each in self.inputs):
+            raise InputError(
+                _("{path}: the input is of whole numbers, so set divide_by = 1, mean = 0 and std = 1.", path=self.path)
+            )
         self._layout = description.input.layout or self._evident_layout()
 
     def _evident_layout(self) -> str:

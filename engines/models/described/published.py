@@ -115,7 +115,7 @@ def from_transformers(folder: Path) -> Description:
     head = "".join(network.architectures[:1]).partition("For")[2] if network.architectures else "ImageClassification"
     outputs: Table = {"style": "classes", "classes": path.name}
     if head == "ObjectDetection":
-        scores = "softmax" if network.model_type == "detr" else "sigmoid"
+        scores = "softmax" if network.model_type in ("detr", "table-transformer") else "sigmoid"
         most = 100 if network.model_type == "conditional_detr" else network.num_queries
         outputs |= {"style": "detr", "scores": scores, "min_score": 0, "max_objects": most}
     elif head == "SemanticSegmentation":

@@ -245,6 +245,7 @@ def test_a_description_and_its_classes_are_read_as_saved_and_hashed_with_the_mod
         ((PLAIN, YOLO), np.zeros((1, 84, 10)), "is 1 × 84 × 10, and 6 × . was expected"),
         ((PLAIN, YOLO), columns([[1, 1, 1, 1, 7, 0]]), "scores are not between 0 and 1"),
         ((PLAIN, YOLO | {"rows": "final"}), [[[1, 1, 2, 2, 0.5, 2]]], "class numbers"),
+        ((PLAIN, {"style": "embedding"}), np.zeros((1, 197, 8)), "is 197 × 8"),
         ((PLAIN | {"size": 32}, YOLO), [1], "refuses its input"),
         ((PLAIN | {"size": 99_999}, YOLO), [1], "from 1 to 8192"),
         ((PLAIN | {"std": [1, 0, 1]}, YOLO), [1], "above 0"),
@@ -256,6 +257,13 @@ def test_a_description_and_its_classes_are_read_as_saved_and_hashed_with_the_mod
 def test_a_description_that_does_not_fit_is_refused_with_its_cause(tmp_path, picture, description, tensor, cause):
     with pytest.raises(InputError, match=cause):
         answer(constant_graph(tmp_path, [tensor], description), picture)
+
+
+def test_choices_may_be_typed_in_any_case_and_numbers_in_quotes(tmp_path, picture):
+    typed = PLAIN | {"kind": "Image", "channels": "bgr", "size": "64", "resample": "BOX"}
+    assert answer(mean_graph(tmp_path, [2, 3], (typed, {"style": "Embedding "})), picture)["embeddings"] == [
+        pytest.approx([0.875, 0, 0.125])
+    ]
 
 
 def test_nan_is_a_fault_and_never_an_answer(tmp_path, picture):
