@@ -9,7 +9,7 @@ from engines.i18n import _
 from engines.metrics.metric import all_metrics
 from views.kit.charts import IntervalBars
 from views.kit.tables import Column, Table
-from views.kit.widgets import Facts, Notice, column, scrolling
+from views.kit.widgets import Facts, Notice, column, label, scrolling
 
 
 class SummaryView(QWidget):
@@ -23,8 +23,8 @@ class SummaryView(QWidget):
             Column(_("Method"), lambda each: each[2]),
         ]
         self.figures, self.chart = Table(_("Results"), columns), IntervalBars(_("Results with their 95% intervals"))
-        self.cautions, self.facts = Notice(), Facts()
-        sheet = column(self.figures, self.chart, self.cautions, self.facts, None)
+        self.totals, self.cautions, self.facts = label(role="muted", wrap=True), Notice(), Facts()
+        sheet = column(self.figures, self.totals, self.cautions, self.chart, self.facts, None)
         sheet.setContentsMargins(0, 12, 8, 0)
         self.setLayout(column(scrolling(sheet)))
 
@@ -34,7 +34,12 @@ class SummaryView(QWidget):
         self.figures.show_rows(
             [(name, figure, wording.metric_method(name, test.method)) for name, figure in metrics.items()]
         )
-        self.figures.fit_height()
+        self.figures.fit_height(most_rows=len(metrics))
+        for column_number in range(4):  # The method takes what is left.
+            self.figures.resizeColumnToContents(column_number)
+            self.figures.setColumnWidth(column_number, min(self.figures.columnWidth(column_number) + 16, 280))
+        self.totals.setText("\n".join(wording.totals_lines(result)) if result and metrics else "")
+        self.totals.setVisible(bool(self.totals.text()))
         self.figures.setVisible(bool(metrics))
         bars = [(wording.metric_name(name), figure) for name, figure in metrics.items() if all_metrics()[name].is_ratio]
         self.chart.show_bars(bars)

@@ -18,7 +18,7 @@ def standing_columns(*, brief: bool = False) -> list[Column[Standing]]:
         Column("#", lambda each: each.test.value.number, 44),
         Column(_("Task"), lambda each: each.test.value.method.task.name),
         Column(_("Model"), lambda each: each.test.value.model.source.name),
-        Column(_("Result"), lambda each: wording.headline(each.result), 230),
+        Column(_("Result"), lambda each: wording.headline(each.result), 250),
     ]
     further: list[Column[Standing]] = [
         Column(_("Data"), lambda each: each.data.name),
