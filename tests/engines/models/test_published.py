@@ -68,7 +68,6 @@ def test_detr_agrees_with_its_publishers_pipeline(tmp_path):
     model = ("--model", hub_model(DETR).location, "--workspace", tmp_path / "w")
     data = ("--data", photos / "annotations" / "instances_val2017.json")
     result = hengjian_json("run", "--task", "45288.4/6.1.4", *data, *model, "--runs", 1, "--answers", answers)
-    print({name: figure["value"] for name, figure in result["metrics"].items()})
     assert result["metrics"]["ap"]["value"] == pytest.approx(reference["totals"]["AP"], abs=0.005)
     assert result["metrics"]["ap50"]["value"] == pytest.approx(reference["totals"]["AP50"], abs=0.005)
     surest = [json.loads(row["output"])["objects"][0] for row in read_jsonl(answers)]
