@@ -4,6 +4,7 @@ import io
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -73,13 +74,13 @@ def content_of(file: Media) -> bytes:
     return as_wav(file)
 
 
-def frames_of(file: Media, count: int) -> list[bytes]:
-    """PNGs from the middles of `count` equal parts of a video."""
+def sampled_frames(file: Media, count: int) -> Iterator["Image"]:
+    """From the middles of `count` equal parts of a video."""
     from engines.datasets.video import read_frames, video_facts
 
     total = video_facts(file.path, file.name).frames
     numbers = sorted({int((part + 0.5) * total / count) for part in range(count)})
-    return [png_of(frame) for frame in read_frames(file.path, file.name, numbers)]
+    return read_frames(file.path, file.name, numbers)
 
 
 def generated(kind: str, content: bytes) -> Media | None:

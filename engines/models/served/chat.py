@@ -10,7 +10,7 @@ import msgspec
 from engines.datasets.items import Media
 from engines.models.endpoints import server_options
 from engines.models.interface import Message, ModelSource, Request, Response
-from engines.models.media_parts import content_of, frames_of
+from engines.models.media_parts import content_of, png_of, sampled_frames
 from engines.models.served.chat_stream import read_reply
 from engines.models.served.http import Session, raise_for_status
 from engines.settings import Settings
@@ -26,7 +26,7 @@ def _parts(file: Media, source: ModelSource) -> list[dict[str, Any]]:
     options = server_options(source.options)
     if file.kind == "video" and options.video == "file":
         return [{"type": "video_url", "video_url": {"url": f"data:video/mp4;base64,{_base64(content_of(file))}"}}]
-    pictures = frames_of(file, options.frames) if file.kind == "video" else [content_of(file)]
+    pictures = map(png_of, sampled_frames(file, options.frames)) if file.kind == "video" else [content_of(file)]
     return [{"type": "image_url", "image_url": {"url": f"data:image/png;base64,{_base64(png)}"}} for png in pictures]
 
 
