@@ -23,6 +23,7 @@ class Standard(Struct, frozen=True, forbid_unknown_fields=True):
     min_runs: int = 1
     one_at_a_time: bool = False
     clauses: dict[str, str] = {}  # the clause behind each rule above
+    matches_above: bool = False  # An overlap must exceed the threshold, and not only reach it.
 
 
 class Ability(Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,6 +31,22 @@ class Ability(Struct, frozen=True, forbid_unknown_fields=True):
     name: Bilingual
     level: Literal["", "shall", "should", "may"] = ""  # where the standard gives one
     shown_by: str = ""  # the check by which a run can show it
+
+
+class Field(Struct, frozen=True, forbid_unknown_fields=True):
+    """Something that an operator observes of a reply. Its id names its tally."""
+
+    id: str
+    name: Bilingual
+    type: Literal["check", "choice", "count", "amount", "ticks", "time", "setting"]
+    optional: bool = False
+    abilities: tuple[str, ...] = ()  # It applies only to the items that are tagged with one of these letters.
+    choices: dict[str, Bilingual] = {}
+    columns: tuple[str, ...] = ()  # for ticks: the column that lists the points, if not the reference
+    marks: tuple[Bilingual, ...] = ()  # for a time: what its first and last frames show
+    counts: tuple[str, ...] = ()  # for a time: the counts that make a rate with it
+    signed: bool = False  # for a time: its end may come before its start
+    carried: bool = False  # It seldom changes, so the form keeps the last value.
 
 
 class Task(Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,6 +64,9 @@ class Task(Struct, frozen=True, forbid_unknown_fields=True):
     prompts: dict[str, Bilingual] = {}  # by answer kind, in place of resources/prompts
     abilities: tuple[Ability, ...] = ()
     hides_images: bool = False  # Its images show faces, so no report or export has them.
+    fields: tuple[Field, ...] = ()  # for the answer kind “observation”
+    procedure: Bilingual | None = None  # what an operator does with each item
+    measures_model: bool = False  # A local model's size, memory and speed are what it asks for.
 
     @property
     def id(self) -> str:

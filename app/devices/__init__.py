@@ -1,0 +1,1 @@
+"""Devices under test, their declared features, and their results side by side."""
