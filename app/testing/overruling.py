@@ -7,6 +7,7 @@ from app.commissions.operators import require_role
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.corrections import Overruling, Ruling
+from app.testing.encoding import method_of_run
 from app.testing.outcomes import exclusively, record_outcome
 from app.testing.records import Test
 from app.testing.responses import answers_to_item, insert_answers, response_by_id
@@ -95,7 +96,9 @@ def overrule(workspace: Workspace, worker: Worker, test: Stored[Test], decision:
         response, before = replies[decision.run], rows[decision.run].answer
         if decision.ruling not in possible_rulings(response, before):
             raise InputError(_("This reply cannot be overruled in that way."))
-        after = worker.call(_ruled, decision, items[position], response, before, test.value.method)
+        after = worker.call(
+            _ruled, decision, items[position], response, before, method_of_run(workspace, test, decision.run)
+        )
         runs = [
             run for run, reply in replies.items() if (reply.output, reply.finish) == (response.output, response.finish)
         ]

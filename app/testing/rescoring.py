@@ -7,6 +7,7 @@ from app.commissions.operators import require_role
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.corrections import Rescoring
+from app.testing.encoding import method_of_run
 from app.testing.outcomes import exclusively, record_outcome
 from app.testing.records import Test
 from app.testing.responses import AnswerRow, current_answers, insert_answers, responses_by_id
@@ -35,11 +36,13 @@ def rescore(workspace: Workspace, worker: Worker, test: Stored[Test]) -> Stored[
     with exclusively(workspace, test):
         items, changed = workspace.evidence.get_items(test.value.items), []
         rows = [row for row in current_answers(workspace, test.id) if row.answer.status != "failed"]
-        open_rows = (row for row in rows if not row.answer.is_overruled)
-        while batch := list(islice(open_rows, REPLIES_AT_ONCE)):
-            responses = responses_by_id(workspace, [row.response_id for row in batch])
-            pairs = [(items[row.item], response) for row, response in zip(batch, responses, strict=True)]
-            changed += worker.call(_changed, pairs, batch, test.value.method)
+        for run in range(1, test.value.runs + 1):
+            method = method_of_run(workspace, test, run)
+            open_rows = (row for row in rows if row.run == run and not row.answer.is_overruled)
+            while batch := list(islice(open_rows, REPLIES_AT_ONCE)):
+                responses = responses_by_id(workspace, [row.response_id for row in batch])
+                pairs = [(items[row.item], response) for row, response in zip(batch, responses, strict=True)]
+                changed += worker.call(_changed, pairs, batch, method)
         rescoring = Rescoring(version=READING_VERSION, replies=len(rows), changed=len(changed))
         with workspace.change("rescore") as change:
             stored = change.add(rescoring, test.id)

@@ -40,7 +40,14 @@ class Method(Struct, frozen=True, kw_only=True, dict=True):
     has_references: bool = True  # Some item of the pool has one.
     forms: dict[str, str] = {}  # what prompts show of the form of an answer, as the kinds learn it from the pool
     templates: dict[str, str] = {}  # by kind
-    examples: tuple[Item, ...] = ()
+    examples: tuple[Item, ...] = ()  # shown before each question or, where the kind compares, its gallery
+    is_encoded: bool = False  # The model is asked for embeddings, which are then compared.
+    encoded: tuple[str, ...] = ()  # the files that hold one run's embeddings of the gallery; never stored
+
+    @property
+    def gallery(self) -> tuple[Item, ...]:
+        """What queries are sought among. It takes the place of examples, so the two never go together."""
+        return () if self.settings.shots else self.examples
 
     @property
     def task(self) -> Task:
@@ -85,6 +92,12 @@ class Kind:
     prompt_fields: Callable[[Item, Method], dict[str, str]] = lambda item, method: {}
     """Further {fields} for its template, or other values for `input` and `system`."""
 
+    prompt_name: Callable[[Item, Method], str] | None = None
+    """Which prompt an item takes, where the kind has several."""
+
+    prompt_media: Callable[[Item, Method], tuple[Media, ...]] = lambda item, method: ()
+    """Files that a request shows after the item's own, such as candidates."""
+
     wants: str = ""
     """What a request asks of the model, such as a transcript, if not the task's output."""
 
@@ -96,6 +109,12 @@ class Kind:
 
     prepare: Callable[[Method, DataSet, Sequence[Item]], tuple[Method, list[Deviation]]] | None = None
     """Checks the pool's items of this kind before any request, and adds to the method what it learns from them."""
+
+    for_model: Callable[[Method, Sequence[Item], bool | None], Method] | None = None
+    """Settles how the drawn items are asked of a model that gives only embeddings (True), none (False) or either."""
+
+    from_vectors: Callable[[Sequence[tuple[Item, str]], Method], list[str | None]] | None = None
+    """For replies that are embeddings: what `read` is given in their place, once they have been compared."""
 
     follow_up: Callable[[Item, Method, Sequence[Response]], Message | None] | None = None
     """For an episode: the next message, given the responses so far, or None when it is over."""
@@ -114,6 +133,12 @@ def kind_name_of(item: Item, kinds: Sequence[str]) -> str:
 
 def kind_of(item: Item, method: Method) -> Kind:
     return kind_named(kind_name_of(item, method.kinds))
+
+
+def prompt_name_of(item: Item, method: Method) -> str:
+    name, choose = kind_name_of(item, method.kinds), kind_of(item, method).prompt_name
+    own = choose(item, method) if choose else name
+    return f"{own}_open" if method.settings.options.get("class_list") == "withheld" and not item.options else own
 
 
 def verdicts(

@@ -7,17 +7,26 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from engines.answers.dialogue import conversation
-from engines.answers.kind import Method, kind_name_of, kind_of
+from engines.answers.kind import Method, kind_name_of, kind_of, prompt_name_of
 from engines.answers.tags import tag_of
 from engines.answers.text import without_reasoning
+from engines.answers.vectors import gallery_of
 from engines.datasets.columns import plain_name
-from engines.datasets.items import Item
-from engines.evaluation.method import examples_for
+from engines.datasets.items import Item, Media
+from engines.evaluation.method import examples_for, own_target_language
 from engines.models.interface import Finished, Message, Model, Request, Response
 from engines.settings import Settings
+from engines.vision.coordinates import units_in_words
 
+_AT_ONCE = 500
 # Columns that go to a generator or a recogniser beside the prompt, with their Chinese names.
 _PARAMETERS = {"negative_prompt": "负面提示词", "size": "尺寸", "seconds": "时长", "voice": "音色", "language": "语种"}
+
+
+def _with_sound_tracks(media: tuple[Media, ...], method: Method) -> tuple[Media, ...]:
+    if method.settings.options.get("sound_track") != "sent" or any(file.kind == "audio" for file in media):
+        return media
+    return media + tuple(replace(file, kind="audio") for file in media if file.kind == "video")
 
 
 def _question(item: Item, method: Method) -> Message:
@@ -25,15 +34,17 @@ def _question(item: Item, method: Method) -> Message:
         "input": item.input,
         "options": "\n".join(f"{letter}. {text}" for letter, text in item.options.items()),
         "classes": ("、" if method.input_language == "zh" else "; ").join(method.classes),
-        "target_language": method.settings.target_language,
+        "target_language": own_target_language(item, method.input_language) or method.settings.target_language,
+        "units": units_in_words(method.settings.option("coordinates"), method.input_language),
         **kind_of(item, method).prompt_fields(item, method),
     }
-    template = method.templates.get(kind_name_of(item, method.kinds), "{input}")
+    template = method.templates.get(prompt_name_of(item, method), "{input}")
     # One pass over the template, so that braces in an item stay text.
     text = re.sub(r"\{(\w+)\}", lambda field: fields.get(field[1], field[0]), template)
     media = tuple(file for file in item.media if not file.is_reference)
-    if {"video", "audio"} <= {*method.task.inputs} and all(file.kind != "audio" for file in media):
-        media += tuple(replace(file, kind="audio") for file in media if file.kind == "video")  # its sound track
+    media = _with_sound_tracks(media + kind_of(item, method).prompt_media(item, method), method)
+    if method.is_encoded and media:  # A file is embedded by itself.
+        return Message("user", "", media)
     return Message("user", text if method.settings.template else text.strip(), media)
 
 
@@ -77,9 +88,18 @@ def item_seed(run_seed: int, item: Item) -> int:
     return int.from_bytes(hashlib.sha256(f"{run_seed}:{item.id}".encode()).digest()[:4]) >> 1
 
 
+def _wanted(item: Item, method: Method) -> str:
+    if method.is_encoded:
+        return "embedding"
+    edited = next((file.kind for file in item.media if not file.is_reference and not file.purpose), "")
+    if method.task.output == "image" and edited == "video":  # The editing tasks take either, and give the same back.
+        return "video"
+    return kind_of(item, method).wants or method.task.output
+
+
 def first_request(item: Item, method: Method, run_seed: int) -> Request:
-    wants, parameters = kind_of(item, method).wants or method.task.output, {}
-    if wants != "text":
+    wants, parameters = _wanted(item, method), {}
+    if wants not in ("text", "embedding"):
         spoken = method.settings.options.get("speech_language", "auto")
         parameters = {} if spoken == "auto" else {"language": str(spoken)}
         parameters |= {
@@ -90,7 +110,14 @@ def first_request(item: Item, method: Method, run_seed: int) -> Request:
 
 def ask(model: Model, items: Sequence[Item], method: Method, settings: Settings, run_seed: int) -> Iterator[Finished]:
     """Yields positions in `items` with their responses. Episodes advance together, a turn at a time."""
-    requests = {position: first_request(item, method, run_seed) for position, item in enumerate(items)}
+    embedded = gallery_of(method).responses if method.encoded else {}  # A query in the gallery is not embedded twice.
+    known = [(position, embedded[item.id]) for position, item in enumerate(items) if item.id in embedded]
+    yield from (known[start : start + _AT_ONCE] for start in range(0, len(known), _AT_ONCE))
+    requests = {
+        position: first_request(item, method, run_seed)
+        for position, item in enumerate(items)
+        if item.id not in embedded
+    }
     turns: dict[int, tuple[Response, ...]] = {}
     while requests:
         positions, asked, requests = list(requests), list(requests.values()), {}

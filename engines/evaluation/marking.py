@@ -68,6 +68,16 @@ def _read(kind: Kind, response: Response, item: Item, method: Method) -> tuple[S
     return "unanswered", None, "refused" if sounds_like_refusal(reply.text) else value.cause
 
 
+def _compared(kind: Kind, pairs: list[tuple[Item, Response]], method: Method) -> list[tuple[Item, Response]]:
+    if not (method.is_encoded and kind.from_vectors):
+        return pairs
+    outputs = kind.from_vectors([(item, response.output or "") for item, response in pairs], method)
+    return [
+        (item, replace(response, output=output) if response.output and output is not None else response)
+        for (item, response), output in zip(pairs, outputs, strict=True)
+    ]
+
+
 def mark(pairs: Sequence[tuple[Item, Response]], method: Method) -> list[Answer]:
     answers = [Answer("failed")] * len(pairs)
     by_kind: dict[str, list[int]] = {}
@@ -76,9 +86,8 @@ def mark(pairs: Sequence[tuple[Item, Response]], method: Method) -> list[Answer]
             by_kind.setdefault(kind_name_of(item, method.kinds), []).append(position)
     for name, positions in by_kind.items():
         kind, items = kind_named(name), [pairs[position][0] for position in positions]
-        readings = [
-            _read(kind, pairs[position][1], item, method) for position, item in zip(positions, items, strict=True)
-        ]
+        replies = _compared(kind, [pairs[position] for position in positions], method)
+        readings = [_read(kind, response, item, method) for item, response in replies]
         tallies = kind.compare([(item, reading[1]) for item, reading in zip(items, readings, strict=True)], method)
         for position, reading, row in zip(positions, readings, tallies, strict=True):
             answers[position] = Answer(*reading, row, READING_VERSION)

@@ -1,19 +1,24 @@
 """Fixing, before any request, how a data set's items are asked and marked."""
 
+import shutil
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from engines.answers.kind import Method, as_scored, kind_name_of, kind_named
+from engines.answers.kind import Method, as_scored, kind_name_of, kind_named, prompt_name_of
+from engines.answers.tags import tag_of
 from engines.datasets.items import DataSet, Item, as_text
 from engines.datasets.loading import load_dataset
 from engines.datasets.sampling import shuffled
+from engines.datasets.streams import streams_of
 from engines.errors import InputError
 from engines.i18n import Bilingual, _, current_language
 from engines.models.interface import Traits
-from engines.scripts import language_of
+from engines.scripts import TextLanguage, language_of
 from engines.settings import Settings, for_task
 from engines.standards.catalogue import Task
 from engines.standards.deviations import Deviation
@@ -26,6 +31,9 @@ _LANGUAGE_NAMES = {
     "en": Bilingual("英文", "English"),
     "ja": Bilingual("日文", "Japanese"),
     "ko": Bilingual("韩文", "Korean"),
+    "de": Bilingual("德文", "German"),
+    "fr": Bilingual("法文", "French"),
+    "it": Bilingual("意大利文", "Italian"),
 }
 
 
@@ -69,35 +77,85 @@ def marking_method(
     return method, deviations
 
 
-def _check_model(task: Task, dataset: DataSet, items: Sequence[Item], traits: Traits) -> None:
+def _is_encoder(traits: Traits) -> bool | None:
+    """None for a model that can be asked for either embeddings or answers."""
+    if traits.answers:
+        return "identity" in traits.answers
+    return None if getattr(traits, "embeds", True) else False
+
+
+def _hears_videos(task: Task, settings: Settings) -> bool:
+    return "sound_track" in task.options and settings.option("sound_track") == "sent"
+
+
+def _check_sound_tracks(items: Sequence[Item]) -> None:
+    unheard = (item for item in items if all(file.kind != "audio" for file in item.media))
+    videos = {file.path: file.name for item in unheard for file in item.media if file.kind == "video"}
+    if not shutil.which("ffprobe"):
+        raise InputError(_("Measuring videos needs the program ffprobe, which comes with FFmpeg."))
+    with ThreadPoolExecutor(8) as threads:
+        found = threads.map(streams_of, videos)
+        silent = [name for name, each in zip(videos.values(), found, strict=True) if each.frames and not each.has_sound]
+    if silent:
+        message = _(
+            "This task needs sound. Videos with no sound track: {count} ({names}).",
+            count=len(silent),
+            names=", ".join(silent[:8]),
+        )
+        raise InputError(message)
+
+
+def _check_model(task: Task, dataset: DataSet, items: Sequence[Item], settings: Settings, traits: Traits) -> None:
     given = [{file.kind for file in item.media if not file.is_reference} for item in items]
     inputs = {*task.inputs} & {"text"} | set().union(*given)  # An item may hold a video where its task names images.
-    cannot_answer = traits.answers and any(kind_name_of(item, task.answers) not in traits.answers for item in items)
+    inputs |= {"audio"} if _hears_videos(task, settings) else set()
+    kinds = {kind_name_of(item, task.answers) for item in items}
+    compared = {name for name in kinds if kind_named(name).from_vectors}
+    cannot_answer = traits.answers and kinds - set(traits.answers) - (compared if _is_encoder(traits) else set())
     if cannot_answer or not inputs <= set(traits.inputs):
         message = _("This kind of model cannot do the task “{task}” on {path}.", task=task.label, path=dataset.source)
         raise InputError(message)
+    if compared and "text" in task.inputs:  # Each item is a text or a file, and all of the pool's are sought among.
+        items = [item for item in dataset.items if not item.input]
+        given = [{file.kind for file in item.media} for item in items]
+    elif lacking := next((item for item in items if "text" in task.inputs and not item.input.strip()), None):
+        raise InputError(_("{where}: the input is empty.", where=dataset.locate(lacking)))
     if set(task.inputs) - {"text"} and not all(given):
         where = dataset.locate(items[given.index(set())])
         raise InputError(_("{where}: its image, audio or video was not found.", where=where))
-    if lacking := next((item for item in items if "text" in task.inputs and not item.input.strip()), None):
-        raise InputError(_("{where}: the input is empty.", where=dataset.locate(lacking)))
+    if _hears_videos(task, settings):
+        _check_sound_tracks(items)
 
 
-def _templates(task: Task, method: Method) -> dict[str, str]:
+def _templates(task: Task, method: Method, items: Sequence[Item]) -> dict[str, str]:
+    """By prompt name, for the whole pool."""
+    names = method.kinds
+    if "class_list" in task.options or any(kind_named(name).prompt_name for name in names):
+        names = tuple(dict.fromkeys(prompt_name_of(item, method) for item in items))
     if method.settings.template:
         if "{input}" not in method.settings.template and "text" in task.inputs:
             raise InputError(_("The template must contain {field}.", field="{input}"))
-        return dict.fromkeys(method.kinds, method.settings.template)
+        return dict.fromkeys(names, method.settings.template)
     prompts = _default_prompts() | task.prompts
     asked_as = {other: name for name, other in _ASKED_ALIKE.items() if name in method.kinds}
-    return {name: prompts[asked_as.get(name, name)].in_language(method.input_language) for name in method.kinds}
+    return {name: prompts[asked_as.get(name, name)].in_language(method.input_language) for name in names}
 
 
-def _target_language(method: Method, templates: dict[str, str]) -> str:
+def own_target_language(item: Item, prompt_language: TextLanguage) -> str:
+    """From the item's own column, so that one test can cover several languages."""
+    wanted = tag_of(item, "targetlanguage", "目标语言", "目标语种") if item.tags else ""
+    name = _LANGUAGE_NAMES.get(wanted.lower())
+    return name.in_language(prompt_language) if name else wanted
+
+
+def _target_language(method: Method, templates: dict[str, str], items: Sequence[Item]) -> str:
     wanted = method.settings.target_language
     if not any("{target_language}" in template for template in templates.values()):
         return wanted
-    if not wanted and method.reference_language in ("other", method.input_language):
+    if all(own_target_language(item, method.input_language) for item in items):
+        return wanted
+    # References of speech may be its transcripts, so they do not tell the language.
+    if not wanted and (method.task.output != "text" or method.reference_language in ("other", method.input_language)):
         raise InputError(_("The references' language cannot be told. Name it with the setting target_language."))
     name = _LANGUAGE_NAMES.get(wanted or method.reference_language)
     return name.in_language(method.input_language) if name else wanted
@@ -131,7 +189,8 @@ def _question(item: Item) -> tuple[str, ...]:
 
 
 def examples_for(item: Item, method: Method) -> list[Item]:
-    return [example for example in method.examples if _question(example) != _question(item)][: method.settings.shots]
+    others = (example for example in method.examples if _question(example) != _question(item))
+    return list(islice(others, method.settings.shots))
 
 
 def asking_method(
@@ -139,15 +198,22 @@ def asking_method(
 ) -> tuple[Method, list[Deviation]]:
     """The marking method, with the prompts and limits for putting the drawn `items` to a model."""
     task = as_scored(task, settings)
-    _check_model(task, dataset, items, traits)
+    _check_model(task, dataset, items, settings, traits)
     method, deviations = marking_method(task, dataset, settings, traits.classes)
-    if traits.answers:
+    for name in method.kinds:
+        if for_model := kind_named(name).for_model:
+            method = for_model(method, items, _is_encoder(traits))
+    if settings.shots and (method.is_encoded or "top_k" in task.options):
+        raise InputError(_("The setting {name} does not apply to the task “{task}”.", name="shots", task=task.label))
+    if (traits.answers and not method.is_encoded) or (method.is_encoded and not settings.template):
         return method, deviations
-    templates = _templates(task, method)
+    templates = _templates(task, method, dataset.items)
     examples, found = _examples(task, dataset, items, settings, seed)
     settings = replace(
         method.settings,
         max_new_tokens=settings.max_new_tokens or task.max_new_tokens,
-        target_language=_target_language(method, templates),
+        target_language=_target_language(method, templates, dataset.items),
     )
-    return replace(method, settings=settings, templates=templates, examples=examples), deviations + found
+    return replace(
+        method, settings=settings, templates=templates, examples=examples or method.examples
+    ), deviations + found

@@ -1,0 +1,58 @@
+"""A video file's packets, as ffprobe lists them. Nothing is decoded."""
+
+import subprocess
+from fractions import Fraction
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+_SECONDS = 600
+# A file named .mp4 can be a playlist, which FFmpeg would follow to other files or to the network.
+_OPEN = ("-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi")
+_ENTRIES = "stream=index,codec_type,time_base:packet=stream_index,pts,dts,size,flags"
+
+
+class Frame(NamedTuple):
+    seconds: float  # when it is shown
+    size: int  # bytes
+
+
+class Streams(NamedTuple):
+    frames: list[Frame]  # of the first picture stream
+    has_sound: bool
+
+
+class _Stream(Struct):
+    index: int
+    codec_type: str = ""
+    time_base: str = "0"
+
+
+class _Packet(Struct, gc=False):
+    stream_index: int
+    size: int
+    flags: str = ""
+    pts: int | None = None
+    dts: int | None = None
+
+
+class _Probe(Struct):
+    streams: list[_Stream] = []
+    packets: list[_Packet] = []
+
+
+def streams_of(path: str) -> Streams:
+    """A file that is no video has no frames."""
+    command = ["ffprobe", "-v", "quiet", "-of", "json", "-show_entries", _ENTRIES, *_OPEN, f"file:{path}"]
+    shown = subprocess.run(command, capture_output=True, timeout=_SECONDS, check=False)
+    probe = _Probe() if shown.returncode else msgspec.json.decode(shown.stdout, type=_Probe, strict=False)
+    has_sound = any(stream.codec_type == "audio" for stream in probe.streams)
+    if not (picture := next((stream for stream in probe.streams if stream.codec_type == "video"), None)):
+        return Streams([], has_sound)
+    packets = [each for each in probe.packets if each.stream_index == picture.index and "D" not in each.flags]
+    is_stamped = all(each.pts is not None for each in packets)  # AVI has only the order of decoding.
+    tick = float(Fraction(picture.time_base))
+    return Streams(
+        [Frame(((each.pts if is_stamped else each.dts) or 0) * tick, each.size) for each in packets], has_sound
+    )
