@@ -12,6 +12,7 @@ from app.cli.session import columns, tell
 from app.testing.outcomes import STATE_NAMES, Standing
 from app.testing.running import Progress
 from engines.evaluation import wording
+from engines.evaluation.description import reading_facts
 from engines.evaluation.result import Result
 from engines.i18n import _
 from engines.standards.catalogue import find_task
@@ -53,13 +54,15 @@ def standing_json(standing: Standing) -> dict[str, Any]:
     result = (
         result_json(standing.result) if standing.result else {"task": test.method.task_id, "items": test.item_count}
     )
-    return {**result, "test": test.number, "state": standing.state, "model": test.model, "data": standing.data.name}
+    facts = {"test": test.number, "state": standing.state, "model": test.model, "data": standing.data.name}
+    return {**result, **facts, "options": test.method.settings.options}
 
 
 def standing_lines(standing: Standing) -> list[str]:
     test = standing.test.value
     heading = f"#{test.number} {test.model.source.name} · {standing.data.name} · {_(STATE_NAMES[standing.state])}"
-    return [heading, *(result_lines(standing.result) if standing.result else [])]
+    facts = (f"{name}: {value}" for name, value in reading_facts(test.method))
+    return [heading, *facts, *(result_lines(standing.result) if standing.result else [])]
 
 
 @contextmanager

@@ -109,6 +109,10 @@ def encode_galleries(
                 report(count, size * value.runs)
 
 
+def gallery_line(done: int, total: int) -> str:
+    return _("Embedding the gallery: {done} of {total}", done=done, total=total)
+
+
 def galleries_of(workspace: Workspace, test: Stored[Test]) -> dict[int, tuple[str, ...]]:
     """By run, what `Method.encoded` must be for its replies to be marked."""
     paths: dict[int, list[str]] = {run: [] for run in range(1, test.value.runs + 1)}

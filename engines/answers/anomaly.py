@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from engines.answers.decisions import bare_number, decision_tallies, verdict_in
 from engines.answers.kind import Method, Tallies
-from engines.answers.shaped import shaped_kind, true_size
+from engines.answers.shaped import positions_in, shaped_kind, true_size
 from engines.datasets.items import Item
 from engines.vision import masks
 from engines.vision.names import says_abnormal
@@ -24,7 +24,7 @@ def parse(text: str, item: Item, method: Method) -> Anomaly:
     elif (verdict := verdict_in(text, says_abnormal)) is not None:
         found = Anomaly(verdict)
     else:
-        found = anomaly_from(text, true_size(item), method.settings.option("box_format"))
+        found = anomaly_from(positions_in(text, item, method), true_size(item), method.settings.option("box_format"))
     if found.anomalous is None and found.score is not None:
         return replace(found, anomalous=found.score >= method.settings.option("threshold"))
     return found

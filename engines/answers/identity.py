@@ -1,4 +1,4 @@
-"""Whether two images show one subject, or which subject an image shows."""
+"""Whether two images or recordings are of one subject, or which subject one is of."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from engines.answers import enrolment
 from engines.answers.decisions import (
     alarm_tallies,
     bare_number,
@@ -60,17 +61,29 @@ def parse(text: str, item: Item, method: Method) -> Identity:
     return (_comparison if "same" in item.reference else _naming)(text, method.settings.option("threshold"))
 
 
+def _counts(*, is_positive: bool, is_right: bool, is_claim: bool) -> Tallies:
+    """A wrong name for an enrolled subject is both a false claim and a miss."""
+    return {
+        "tp": int(is_positive and is_right),
+        "fp": int(is_claim and not is_right),
+        "fn": int(is_positive and not is_right),
+    }
+
+
 def tally(item: Item, answer: Any, method: Method) -> Tallies:
     true, found = as_shape(item.reference, Identity), as_shape(answer or {}, Identity)
+    has_counts = "f1" in method.task.metrics
     if true.same is not None:
-        return decision_tallies(true.same, found.same, found.similarity, NAMES)
+        counts = _counts(is_positive=true.same, is_right=found.same == true.same, is_claim=bool(found.same))
+        return decision_tallies(true.same, found.same, found.similarity, NAMES) | (counts if has_counts else {})
     is_right = found.name is not None and name_key(found.name) == name_key(true.name or "")
     is_accepted = None if found.name is None else is_right if true.name else bool(found.name)
-    return recognition_tallies(is_right, bool(found.name)) | alarm_tallies(bool(true.name), is_accepted)
+    counts = _counts(is_positive=bool(true.name), is_right=is_right, is_claim=bool(found.name)) if has_counts else {}
+    return recognition_tallies(is_right, bool(found.name)) | alarm_tallies(bool(true.name), is_accepted) | counts
 
 
 def prepare(method: Method, dataset: DataSet, items: Sequence[Item]) -> tuple[Method, list[Deviation]]:
     return replace(method, classes=tuple(sorted({item.reference.get("name", "") for item in items} - {""}))), []
 
 
-KIND = shaped_kind(parse, tally, prepare=prepare)
+KIND = shaped_kind(parse, tally, prepare=prepare, for_model=enrolment.for_model, from_vectors=enrolment.from_vectors)

@@ -14,6 +14,7 @@ from engines.datasets.items import Item
 from engines.models.interface import Message, Response
 from engines.vision import masks
 from engines.vision.clicks import next_click
+from engines.vision.coordinates import in_pixels
 from engines.vision.reading import json_in, scene_from
 from engines.vision.shapes import Region, Rle, Scene, as_shape, as_value
 
@@ -27,8 +28,8 @@ def _overlap(found: Rle, item: Item) -> float:
     return float(masks.overlaps([found], [_whole(as_shape(item.reference, Scene))], [False])[0, 0])
 
 
-def _turns(texts: Sequence[str], item: Item) -> list[Rle]:
-    values = [json_in(text) for text in texts]
+def _turns(texts: Sequence[str], item: Item, method: Method) -> list[Rle]:
+    values = [in_pixels(json_in(text), method.settings.option("coordinates"), true_size(item)) for text in texts]
     turns = values[-1].get("turns", values) if isinstance(values[-1], dict) else values
     if not isinstance(turns, list) or not turns:
         raise ValueError
@@ -37,22 +38,31 @@ def _turns(texts: Sequence[str], item: Item) -> list[Rle]:
 
 def read(reply: Reply, item: Item, method: Method) -> Any:
     try:
-        turns = _turns((*reply.earlier, reply.text), item)[: method.settings.option("max_interactions")]
+        turns = _turns((*reply.earlier, reply.text), item, method)[: method.settings.option("max_interactions")]
     except ValueError:
         return NO_ANSWER
     return as_value(Scene((Region(mask=turns[-1]),), true_size(item))) | {"turns": [as_value(each) for each in turns]}
 
 
+def _click(item: Item, found: Rle | None, method: Method) -> str:
+    return next_click(_whole(as_shape(item.reference, Scene)), found, method.settings.option("coordinates"))
+
+
+def prompt_fields(item: Item, method: Method) -> dict[str, str]:
+    """Where no words say which object is meant, the first click does."""
+    return {} if item.input.strip() or not method.templates else {"input": _click(item, None, method)}
+
+
 def follow_up(item: Item, method: Method, responses: Sequence[Response]) -> Message | None:
     text = without_reasoning(responses[-1].output or "")
     try:
-        found = _turns([text], item)[-1]
+        found = _turns([text], item, method)[-1]
     except ValueError:
         return None
     is_over = '"turns"' in text or len(responses) >= method.settings.option("max_interactions")
     if is_over or _overlap(found, item) >= method.settings.option("target_iou"):
         return None
-    return Message("user", next_click(_whole(as_shape(item.reference, Scene)), found))
+    return Message("user", _click(item, found, method))
 
 
 def tally(item: Item, answer: Any, method: Method) -> Tallies:
@@ -68,4 +78,6 @@ def tally(item: Item, answer: Any, method: Method) -> Tallies:
     }
 
 
-KIND = replace(shaped_kind(lambda text, item, method: {}, tally, follow_up=follow_up), read=read)
+KIND = replace(
+    shaped_kind(lambda text, item, method: {}, tally, follow_up=follow_up, prompt_fields=prompt_fields), read=read
+)

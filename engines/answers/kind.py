@@ -110,10 +110,10 @@ class Kind:
     prepare: Callable[[Method, DataSet, Sequence[Item]], tuple[Method, list[Deviation]]] | None = None
     """Checks the pool's items of this kind before any request, and adds to the method what it learns from them."""
 
-    for_model: Callable[[Method, Sequence[Item], bool | None], Method] | None = None
+    for_model: Callable[[Method, DataSet, Sequence[Item], bool | None], Method] | None = None
     """Settles how the drawn items are asked of a model that gives only embeddings (True), none (False) or either."""
 
-    from_vectors: Callable[[Sequence[tuple[Item, str]], Method], list[str | None]] | None = None
+    from_vectors: Callable[[Sequence[tuple[Item, str]], Method], list[str]] | None = None
     """For replies that are embeddings: what `read` is given in their place, once they have been compared."""
 
     follow_up: Callable[[Item, Method, Sequence[Response]], Message | None] | None = None

@@ -108,14 +108,14 @@ def _best(scores: "Array", count: int) -> list[int]:
     return best
 
 
-def from_vectors(pairs: Sequence[tuple[Item, str]], method: Method) -> list[str | None]:
+def from_vectors(pairs: Sequence[tuple[Item, str]], method: Method) -> list[str]:
     import numpy as np
 
     gallery, cached = gallery_of(method), method.__dict__
     if "sides" not in cached:
         is_text = np.array([seeks_media(entry) for entry in gallery.entries], bool)
         cached["sides"] = np.flatnonzero(is_text), np.flatnonzero(~is_text)
-    replies: list[str | None] = []
+    replies: list[str] = []
     for (item, _text), row in zip(
         pairs, gallery.similarities([one_vector(text) for _item, text in pairs]), strict=True
     ):
@@ -147,14 +147,18 @@ def prepare(method: Method, dataset: DataSet, items: Sequence[Item]) -> tuple[Me
             count=count,
         )
         raise InputError(message)
-    return replace(method, examples=tuple(Item(item.id, item.input, media=item.media) for item in items)), []
+    return replace(method, examples=tuple(Item(item.id, item.input) for item in items)), []
 
 
-def for_model(method: Method, items: Sequence[Item], is_encoder: bool | None) -> Method:
+def for_model(method: Method, dataset: DataSet, items: Sequence[Item], is_encoder: bool | None) -> Method:
     asked = method.settings.option("ranked_by")
     way = "embeddings" if is_encoder else "own_index" if is_encoder is False and asked == "embeddings" else asked
     sides = {seeks_media(item) for item in items}
-    gallery = tuple(entry for entry in method.gallery if (not seeks_media(entry)) in sides)
+    gallery = tuple(
+        Item(entry.id, entry.input, media=() if way == "own_index" else entry.media)
+        for entry in dataset.items
+        if (not seeks_media(entry)) in sides
+    )
     texts = sum(map(seeks_media, gallery))
     if way == "candidates" and (texts > MOST_TEXTS_SHOWN or len(gallery) - texts > MOST_FILES_SHOWN):
         message = _(

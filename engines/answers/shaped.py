@@ -1,6 +1,7 @@
 """What the kinds share whose references and answers are shapes (engines/vision/shapes.py)."""
 
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -8,12 +9,15 @@ from msgspec.structs import replace
 
 from engines.answers.kind import NO_ANSWER, Kind, Method, Reply, Tallies
 from engines.datasets.items import DataSet, Item, as_text
+from engines.datasets.labels.photos import upright_size
 from engines.errors import InputError
 from engines.i18n import _
 from engines.standards.deviations import Deviation
+from engines.vision.coordinates import in_pixels
 from engines.vision.names import Spellings, name_key
-from engines.vision.reading import scene_from
+from engines.vision.reading import json_in, scene_from
 from engines.vision.shapes import Event, Region, Scene, as_shape, as_value
+from engines.vision.tagged import tagged_boxes
 
 Prepare = Callable[[Method, DataSet, Sequence[Item]], tuple[Method, list[Deviation]]]
 Labelled = TypeVar("Labelled", Region, Event)
@@ -36,6 +40,26 @@ def respelled(shapes: Sequence[Labelled], method: Method) -> tuple[Labelled, ...
 def true_size(item: Item) -> Any:
     size = item.reference.get("size") if isinstance(item.reference, dict) else None
     return size and tuple(size)
+
+
+def picture_size(item: Item) -> Any:
+    """As the labels state it or, where they do not, as the item's image or video has it."""
+    file = next((file for file in item.media if file.kind != "audio" and not file.is_reference), None)
+    if (size := true_size(item)) or not file:
+        return size
+    if file.kind == "image":
+        return upright_size(Path(file.path))
+    from engines.datasets.video import frame_at
+
+    return frame_at(file.path, file.name, 0).size
+
+
+def positions_in(text: str, item: Item, method: Method) -> Any:
+    """A reply for the readers of shapes, with its positions in pixels."""
+    convention, tagged = method.settings.option("coordinates"), tagged_boxes(text) if "<" in text else []
+    if convention == "pixels":
+        return tagged or text
+    return in_pixels(tagged or json_in(text), convention, picture_size(item))
 
 
 def true_scene(item: Item, method: Method) -> Scene:
@@ -94,6 +118,10 @@ def shaped_kind(
         if plain := next((item for item in items if not isinstance(item.reference, dict)), None):
             where, task = dataset.locate(plain), method.task.label
             raise InputError(_("{where}: these are not labels for the task “{task}”.", where=where, task=task))
+        is_relative = method.settings.option("coordinates") != "pixels"
+        if lacking := next((item for item in items if is_relative and not (true_size(item) or item.media)), None):
+            message = _("{where}: these coordinates need the image, or its size.", where=dataset.locate(lacking))
+            raise InputError(message)
         return prepare(method, dataset, items)
 
     return Kind(
@@ -107,7 +135,9 @@ def shaped_kind(
 
 def parse_scene(kind: str) -> Callable[[str, Item, Method], Scene]:
     def parse(text: str, item: Item, method: Method) -> Scene:
-        scene = scene_from(text, kind, true_size(item), method.settings.option("box_format"))
+        scene = scene_from(
+            positions_in(text, item, method), kind, true_size(item), method.settings.option("box_format")
+        )
         return replace(scene, objects=respelled(scene.objects, method))
 
     return parse

@@ -13,7 +13,7 @@ from engines.models.interface import Response
 if TYPE_CHECKING:
     from engines.metrics.metric import Array
 
-_DIGITS = 9  # Similarities that differ only by a processor's order of summing must tie.
+DIGITS = 9  # Similarities that differ only by a processor's order of summing must tie.
 _SIMILARITIES_AT_ONCE = 4_000_000
 
 
@@ -23,7 +23,7 @@ class _Named(Struct):
 
 
 _decode = msgspec.json.Decoder(_Named | list[Any]).decode
-decode_encoded = msgspec.json.Decoder(tuple[int, Response]).decode_lines
+_decode_stored = msgspec.json.Decoder(tuple[int, Response]).decode_lines
 
 
 def unit_vectors(text: str | None) -> "Array | None":
@@ -55,12 +55,12 @@ class Gallery:
     def __init__(self, method: Method) -> None:
         import numpy as np
 
-        stored = (pair for path in method.encoded for pair in decode_encoded(Path(path).read_bytes()))
-        by_place = {place: response for place, response in stored if response.finish != "fault"}
+        by_place = dict(pair for path in method.encoded for pair in _decode_stored(Path(path).read_bytes()))
         self.responses = {method.gallery[place].id: response for place, response in by_place.items()}
         vectors = {place: one_vector(by_place[place].output) for place in sorted(by_place)}
         known = {place: vector for place, vector in vectors.items() if vector is not None}
         self.entries = [method.gallery[place] for place in known]
+        self.places = {entry.id: place for place, entry in enumerate(self.entries)}
         self._matrix = np.array(list(known.values()))
 
     def similarities(self, queries: Sequence["Array | None"]) -> Iterator["Array | None"]:
@@ -72,7 +72,7 @@ class Gallery:
             group = queries[start : start + step]
             fits = [each is not None and each.shape == self._matrix.shape[1:] for each in group]
             usable = [each for each, is_usable in zip(group, fits, strict=True) if is_usable]
-            rows = iter((np.array(usable) @ self._matrix.T).round(_DIGITS) if usable else ())
+            rows = iter((np.array(usable) @ self._matrix.T).round(DIGITS) if usable else ())
             yield from (next(rows) if is_usable else None for is_usable in fits)
 
 

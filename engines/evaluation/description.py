@@ -5,11 +5,13 @@ from engines.environment import Environment
 from engines.i18n import _
 from engines.models.interface import ModelIdentity
 from engines.models.sources import MANUAL, kind_name
+from engines.options import all_options
 from engines.settings import changed_settings
+from engines.vision.coordinates import units_in_words
 
 Facts = list[tuple[str, str]]
 
-_STATED_ELSEWHERE = ("template", "system", "max_new_tokens", "temperature", "top_p", "target_language")
+_STATED_ELSEWHERE = ("template", "system", "max_new_tokens", "temperature", "top_p", "target_language", "coordinates")
 
 
 def model_facts(model: ModelIdentity) -> Facts:
@@ -40,6 +42,32 @@ def draw_line(count: int, pool_size: int, seed: int) -> str:
     return _("{count} of {pool}, drawn at random with seed {seed}", count=count, pool=pool_size, seed=seed)
 
 
+def reading_facts(method: Method) -> Facts:
+    """What a figure cannot be understood without: how positions were read, and what queries were sought among."""
+    facts = []
+    convention = method.settings.options.get("coordinates")
+    if convention and (method.templates or convention != "pixels"):
+        facts.append((_("Coordinates"), str(all_options()["coordinates"].choices[str(convention)])))
+    if method.is_encoded:
+        facts.append((_("Compared by"), _("The cosine of embeddings")))
+    if method.gallery:
+        texts = sum(bool(entry.input) for entry in method.gallery)
+        line = _(
+            "Files {files}, texts {texts}; a hit is a match in the first {count}",
+            files=len(method.gallery) - texts,
+            texts=texts,
+            count=method.settings.option("top_k"),
+        )
+        if subjects := {entry.reference["name"] for entry in method.gallery if entry.reference}:
+            line = _(
+                "Samples {count} of subjects {subjects}. A query takes the name of the nearest other than itself",
+                count=len(method.gallery),
+                subjects=len(subjects),
+            )
+        facts.append((_("Gallery"), line))
+    return facts
+
+
 def method_facts(method: Method) -> Facts:
     settings, facts = method.settings, []
     if method.templates:
@@ -49,17 +77,18 @@ def method_facts(method: Method) -> Facts:
             top_p=settings.top_p,
         )
         decoding = sampling if settings.temperature else _("Greedy")
-        prompts = "\n\n".join(dict.fromkeys(method.templates.values()))
+        units = units_in_words(settings.option("coordinates"), method.input_language)
+        prompts = "\n\n".join(dict.fromkeys(method.templates.values())).replace("{units}", units)
         facts = [
             (
                 _("Decoding"),
                 _("{decoding}; at most {count} new tokens", decoding=decoding, count=settings.max_new_tokens),
             ),
             (_("System prompt"), settings.system),
-            (_("Prompt"), prompts.replace("{target_language}", settings.target_language)),
+            (_("Prompt"), prompts.replace("{target_language}", settings.target_language or "{target_language}")),
         ]
     others = [f"{name}={value}" for name, value in changed_settings(settings).items() if name not in _STATED_ELSEWHERE]
-    return [*facts, (_("Other settings"), ", ".join(others))]
+    return [*facts, *reading_facts(method), (_("Other settings"), ", ".join(others))]
 
 
 def environment_line(environment: Environment) -> str:

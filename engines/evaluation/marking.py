@@ -73,7 +73,7 @@ def _compared(kind: Kind, pairs: list[tuple[Item, Response]], method: Method) ->
         return pairs
     outputs = kind.from_vectors([(item, response.output or "") for item, response in pairs], method)
     return [
-        (item, replace(response, output=output) if response.output and output is not None else response)
+        (item, replace(response, output=output) if response.output else response)
         for (item, response), output in zip(pairs, outputs, strict=True)
     ]
 

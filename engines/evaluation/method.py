@@ -202,9 +202,11 @@ def asking_method(
     method, deviations = marking_method(task, dataset, settings, traits.classes)
     for name in method.kinds:
         if for_model := kind_named(name).for_model:
-            method = for_model(method, items, _is_encoder(traits))
-    if settings.shots and (method.is_encoded or "top_k" in task.options):
-        raise InputError(_("The setting {name} does not apply to the task “{task}”.", name="shots", task=task.label))
+            method = for_model(method, dataset, items, _is_encoder(traits))
+    if settings.shots and (method.is_encoded or method.examples):
+        raise InputError(_("The setting {name} does not apply to this kind of model or task.", name="shots"))
+    if traits.answers and settings.option("coordinates") != "pixels":
+        raise InputError(_("The setting {name} does not apply to this kind of model or task.", name="coordinates"))
     if (traits.answers and not method.is_encoded) or (method.is_encoded and not settings.template):
         return method, deviations
     templates = _templates(task, method, dataset.items)

@@ -9,6 +9,7 @@ from engines.i18n import _
 from engines.metrics.bleu import tokeniser_name
 from engines.metrics.intervals import RESAMPLES, SEED
 from engines.metrics.metric import all_metrics, fields_of
+from engines.standards.catalogue import find_task
 
 UNKNOWN = "—"
 
@@ -96,6 +97,8 @@ def warnings_of(result: Result) -> list[str]:
     ]
     counted = {name: count for name, count in result.totals.items() if count}
     lines += _filled((metric.caution for metric in all_metrics().values()), counted)
+    if result.complete and "mos" in find_task(result.task).metrics[1:] and "mos" not in result.metrics:
+        lines.append(_("This task also has an opinion score, and no panel has rated these outputs yet."))
     if result.foreign_classes:
         names = ", ".join(name[:40] for name in result.foreign_classes)
         lines.append(_("The outputs name classes that the data does not have, such as: {names}.", names=names))

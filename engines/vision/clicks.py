@@ -3,10 +3,11 @@
 import numpy as np
 
 from engines.vision import masks
+from engines.vision.coordinates import from_pixels
 from engines.vision.shapes import Rle
 
 
-def next_click(true: Rle, found: Rle | None) -> str:
+def next_click(true: Rle, found: Rle | None, convention: str = "pixels") -> str:
     """At the point deepest inside what is missing, or what is too much. As JSON, it suits any language."""
     import cv2
 
@@ -18,4 +19,5 @@ def next_click(true: Rle, found: Rle | None) -> str:
     )
     is_inside = lacking.max() >= extra.max()
     y, x = np.unravel_index((lacking if is_inside else extra).argmax(), wanted.shape)
-    return f'{{"click": [{x}, {y}], "inside": {"true" if is_inside else "false"}}}'
+    point = from_pixels(int(x), int(y), convention, true.size[::-1])
+    return f'{{"click": {point}, "inside": {"true" if is_inside else "false"}}}'

@@ -78,7 +78,7 @@ def _converted(value: Any, convention: _Convention, size: Size) -> Any:
             return _points(content, 3 if name == "keypoints" else 2, convention, size)
         return _converted(content, convention, size)
 
-    return {name: field(name, content) for name, content in value.items()}
+    return {"bbox_2d" if name == "box_2d" else name: field(name, content) for name, content in value.items()}
 
 
 def in_pixels(value: Any, name: str, size: Size) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from engines.datasets.formats.subjects import with_trials
 from engines.datasets.items import DataSet, Item, Media, as_text
 from engines.datasets.labels.common import MASK_KINDS, NUMBERING_TAG, Purpose, blaming
 from engines.datasets.media import find_media_file, media_kind_of
@@ -100,8 +101,12 @@ def _shaped(dataset: DataSet, task: Task, settings: Settings) -> DataSet:
         shapes = dict(zip(files, values, strict=True))
     plain = [item for item in dataset.items if item.id not in files and not _is_json(item.reference)]
     if kind in ("anomaly", "identity"):
-        by_word = _from_words(dataset, kind, {item.reference for item in plain})
-        shapes |= {item.id: by_word[item.reference] for item in plain}
+        pairs = {
+            item.id for item in plain if kind == "identity" and len(item.media) > 1
+        }  # A table may hold both forms.
+        for group in ([item for item in plain if (item.id in pairs) == is_pair] for is_pair in (True, False)):
+            by_word = _from_words(dataset, kind, {item.reference for item in group})
+            shapes |= {item.id: by_word[item.reference] for item in group}
     for item in dataset.items:
         if item.id not in shapes and (kind in SHAPES or (_is_json(item.reference) and not item.options)):
             with blaming(dataset.locate(item)):
@@ -124,6 +129,8 @@ def _with_true_image(item: Item, dataset: DataSet) -> Item:
 
 def with_shapes(dataset: DataSet, task: Task, settings: Settings) -> DataSet:
     """A table's items, with their references in the form that the task's kinds of answer take."""
+    if "identity" in task.answers:
+        return with_trials(_shaped(dataset, task, settings), task, settings)
     if any(kind in SHAPES for kind in task.answers):
         return _shaped(dataset, task, settings)
     if "likeness" in task.answers:
