@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from app.commissions.operators import require_role
 from app.rating.material import Key, Replies, build_material
 from app.rating.records import Panel, Rater
 from app.rating.roster import roster, unfitness
@@ -99,6 +100,7 @@ def create_panel(
     report: Callable[[int, int], None] = lambda done, total: None,
 ) -> Stored[Panel]:
     """`report` is told how many media files are ready, and of how many."""
+    require_role(workspace, "tester")
     protocol, rubric_id = order.protocol, _rubric_id(order)
     rubric = _with_indicators(find_rubric(workspace, rubric_id), protocol)
     seed = secrets.randbelow(1 << 31) if order.seed is None else order.seed

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from app.commissions.operators import require_role
 from app.rating.analysis import opinions_from
 from app.rating.records import Issued, Panel, Rater, Release, Seat, Votes
 from app.rating.roster import roster, unfitness
@@ -94,6 +95,7 @@ def import_votes(workspace: Workspace, path: Path) -> Receipt:
 
 def replace_rater(workspace: Workspace, panel: Stored[Panel], rater: Rater, reason: str) -> Receipt:
     """For a rater who cannot sit, or whose station failed. Reports print the reason."""
+    require_role(workspace, "tester")
     if not reason.strip():
         raise InputError(_("A reason is needed."))
     with workspace.change("replace rater") as change:
@@ -109,6 +111,7 @@ def replace_rater(workspace: Workspace, panel: Stored[Panel], rater: Rater, reas
 
 def call_up(workspace: Workspace, panel: Stored[Panel], rater: Rater) -> Receipt:
     """Gives a subset for which no reserve is left to someone else on the roster."""
+    require_role(workspace, "tester")
     with workspace.change("call up rater") as change:
         standing = panel_standing(workspace, panel)
         if not standing.vacant_subsets:

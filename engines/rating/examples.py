@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from engines.datasets.columns import plain_name
 from engines.datasets.items import Media, at_row
 from engines.datasets.media import find_media_file, media_kind_of
 from engines.errors import InputError
@@ -44,7 +45,7 @@ def read_examples(path: Path, scales: list[str]) -> list[Example]:
     for number, cells in rows_by_role(path, _COLUMNS, ("use", "score")):
         where, score = at_row(path, number), parse_score(cells["score"], path, number)
         scale = cells["scale"].lower() or scales[0]
-        for value, known in ((cells["use"].lower(), list(_USES)), (scale, scales), (f"{score:g}", list("12345"))):
+        for value, known in ((plain_name(cells["use"]), list(_USES)), (scale, scales), (f"{score:g}", list("12345"))):
             if value not in known:
                 message = _(
                     "{where}: “{text}” is none of: {known}.", where=where, text=value[:40], known=", ".join(known)
@@ -58,5 +59,7 @@ def read_examples(path: Path, scales: list[str]) -> list[Example]:
             if cells[role] or (role == "output" and not name):
                 contents.append((role, cells[role]))
         lesson = Lesson(int(score), cells["explanation"])
-        examples.append(Example(_USES[cells["use"].lower()], tuple(contents), scale, lesson))
+        examples.append(Example(_USES[plain_name(cells["use"])], tuple(contents), scale, lesson))
+    if not any(content for example in examples for role, content in example.contents if role == "output"):
+        raise InputError(_("{path}: no example has an output or an output_file.", path=path))
     return examples

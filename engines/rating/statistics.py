@@ -26,16 +26,12 @@ class Scores:
     """One score for each rater and item that met: the mean of their rounds (GB/T 45288.4 7.2 k)."""
 
     def __init__(self, scores: Iterable[tuple[str, str, float]]) -> None:
-        raters: dict[str, int] = {}
-        items: dict[str, int] = {}
-        rows = [
-            (raters.setdefault(rater, len(raters)), items.setdefault(item, len(items)), value)
-            for rater, item, value in scores
-        ]
-        self.raters, self.items = list(raters), list(items)
-        rater, item, value = np.array(rows, np.float64).reshape(-1, 3).T
-        cells, cell = np.unique(item.astype(np.intp) * len(raters) + rater.astype(np.intp), return_inverse=True)
-        self.item, self.rater = np.divmod(cells, max(len(raters), 1))
+        listed = list(scores)
+        self.raters, rater = _numbered([score[0] for score in listed])
+        self.items, item = _numbered([score[1] for score in listed])
+        value = np.array([score[2] for score in listed], np.float64)
+        cells, cell = np.unique(item * len(self.raters) + rater, return_inverse=True)
+        self.item, self.rater = np.divmod(cells, max(len(self.raters), 1))
         self.value = _means(cell, value)
 
     def shared(self) -> "Scores":
@@ -48,6 +44,11 @@ class Scores:
 
     def item_means(self) -> dict[str, float]:
         return dict(zip(self.items, _means(self.item, self.value).tolist(), strict=True))
+
+
+def _numbered(names: Sequence[str]) -> tuple[list[str], Indexes]:
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+    return list(numbers), np.fromiter(map(numbers.__getitem__, names), np.intp, len(names))
 
 
 def _means(group: Indexes, values: Array) -> Array:

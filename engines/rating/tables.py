@@ -18,8 +18,8 @@ _VOTE_COLUMNS = {
 _NOT_APPLICABLE = ("", "na", "n/a", "-", "—", "不适用")
 
 
-def rows_by_role(path: Path, names: Mapping[str, str], needed: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's number and its cells by role. `names` gives each role's usual column names, best first."""
+def _columns_by_role(path: Path, names: Mapping[str, str], needed: Sequence[str]) -> tuple[list[int], list[list[str]]]:
+    """The rows' numbers, and each role's cells. `names` gives each role's usual column names, best first."""
     table = read_table(path, " ".join(names.values()).split())
     by_name = {plain_name(column): column for column in reversed(table.columns)}
     columns = {
@@ -36,8 +36,14 @@ def rows_by_role(path: Path, names: Mapping[str, str], needed: Sequence[str]) ->
                 columns=listed,
             )
         )
-    for number, cells in table.rows:
-        yield number, {role: as_text(cells.get(column)).strip() for role, column in columns.items()}
+    cells = [[as_text(row.get(column)).strip() for _number, row in table.rows] for column in columns.values()]
+    return [number for number, _row in table.rows], cells
+
+
+def rows_by_role(path: Path, names: Mapping[str, str], needed: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    numbers, columns = _columns_by_role(path, names, needed)
+    for number, *cells in zip(numbers, *columns, strict=True):
+        yield number, dict(zip(names, cells, strict=True))
 
 
 def parse_score(text: str, path: Path, row: int) -> float:
@@ -52,12 +58,15 @@ def parse_score(text: str, path: Path, row: int) -> float:
 
 def read_votes(path: Path) -> list[tuple[str, str, float]]:
     """Rater, item and score. A row with no score, or "not applicable", is no vote."""
-    votes = []
-    for number, cells in rows_by_role(path, _VOTE_COLUMNS, list(_VOTE_COLUMNS)):
-        if cells["score"].lower() not in _NOT_APPLICABLE:
-            if not (cells["rater"] and cells["item"]):
+    numbers, (raters, items, texts) = _columns_by_role(path, _VOTE_COLUMNS, list(_VOTE_COLUMNS))
+    votes, scores = [], dict[str, float]()
+    for number, rater, item, text in zip(numbers, raters, items, texts, strict=True):
+        if text not in scores:
+            scores[text] = 0 if text.lower() in _NOT_APPLICABLE else parse_score(text, path, number)
+        if score := scores[text]:
+            if not (rater and item):
                 raise InputError(_("{where}: a score needs its rater and its item.", where=at_row(path, number)))
-            votes.append((cells["rater"], cells["item"], parse_score(cells["score"], path, number)))
+            votes.append((rater, item, score))
     if not votes:
         raise InputError(_("{path}: the table holds no score.", path=path))
     return votes

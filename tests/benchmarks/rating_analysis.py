@@ -41,6 +41,4 @@ if __name__ == "__main__":
             ours, found = timed([*PROGRAM, "ratings", "analyse", path, "--json"])
             theirs, alpha = timed([sys.executable, "-c", PEER, path])
             difference = abs(found["alpha_ordinal"] - alpha)
-            print(
-                f"{raters * items} votes: all figures {ours:.2f} s; the peer's alpha {theirs:.2f} s, off by {difference:.0e}"
-            )
+            print(f"{raters * items} votes: ours {ours:.2f} s; peer {theirs:.2f} s; alpha off by {difference:.0e}")

@@ -1,5 +1,6 @@
 """Rating panels, and opinion scores from a table."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,6 +22,7 @@ def analyse(file: Annotated[Path, typer.Argument(help=_("A table with the column
     from engines.rating.summary import summarise_votes
     from engines.rating.tables import read_votes
 
+    gc.disable()  # Collecting among a large table's rows would take longer than the analysis.
     summary = summarise_votes(read_votes(file))
     show(summary, lambda: summary_lines(summary))
 
