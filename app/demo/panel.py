@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from app.commissions.opening import today
 from app.rating.panels import PanelOrder, create_panel
 from app.rating.records import Panel, Rater
-from app.rating.roster import save_raters, today
+from app.rating.roster import save_raters
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.preparing import Order, prepare_test

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from datetime import date, datetime
 from pathlib import Path
 from typing import TypeVar
 
 from msgspec.structs import replace
 
+from app.commissions.opening import parse_date, today
 from app.rating.records import GENDER_NAMES, Gender, Rater
 from app.record.workspace import Workspace
 from engines.datasets.items import at_row
@@ -33,10 +33,6 @@ _ANSWERS = {
     **dict.fromkeys(("yes", "y", "true", "1", "normal", "是", "正常"), True),
     **dict.fromkeys(("no", "n", "false", "0", "否", "异常"), False),
 }
-
-
-def today() -> date:
-    return datetime.now().astimezone().date()
 
 
 def roster(workspace: Workspace) -> list[Rater]:
@@ -87,18 +83,6 @@ def parse_gender(text: str) -> Gender:
     return _one_of(text, _WOMEN | _MEN)
 
 
-def parse_day(text: str) -> date | None:
-    """Year first, which cannot be misread."""
-    plain = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", unicodedata.normalize("NFKC", text))
-    found = re.fullmatch(r"(\d{4})\D{1,3}(\d\d?)\D{1,3}(\d\d?) ?日?(?:[ T]\d\d?:.*)?", plain)
-    try:
-        if text and not found:
-            raise ValueError(text)
-        return date(*map(int, found.groups())) if found else None
-    except ValueError:
-        raise InputError(_("“{text}” is not a date such as 2026-03-31.", text=text[:40])) from None
-
-
 def _read_roster(path: Path) -> list[tuple[Rater, set[str]]]:
     """Each rater, with the fields that their row fills."""
     raters: dict[str, tuple[Rater, set[str]]] = {}
@@ -110,7 +94,7 @@ def _read_roster(path: Path) -> list[tuple[Rater, set[str]]]:
                 name=name,
                 gender=parse_gender(cells["gender"]),
                 qualifications=cells["qualifications"],
-                trained=parse_day(cells["trained"]),
+                trained=parse_date(re.sub(r"[ T]\d\d?:.*", "", cells["trained"])),
                 colour_vision=_one_of(cells["colour_vision"] or "yes", _ANSWERS),
                 hearing=_one_of(cells["hearing"] or "yes", _ANSWERS),
             )

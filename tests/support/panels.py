@@ -2,10 +2,11 @@
 
 import subprocess
 
+from app.commissions.opening import today
 from app.rating.packing import export_pack
 from app.rating.panels import PanelOrder, create_panel
 from app.rating.records import Rater
-from app.rating.roster import save_raters, today
+from app.rating.roster import save_raters
 from app.rating.seats import panel_standing
 from app.rating.station import open_booth
 from app.rating.voting import import_votes

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
+from app.commissions.opening import parse_date
 from app.rating.records import GENDER_NAMES, Rater
-from app.rating.roster import ROSTER_COLUMNS, import_roster, named, parse_day, save_raters
+from app.rating.roster import ROSTER_COLUMNS, import_roster, named, save_raters
 from app.work.worker import Worker
 from engines.errors import InputError
 from engines.i18n import _
@@ -65,7 +66,7 @@ class RosterView(QWidget):
                 name=required(name),
                 gender=gender.value(),
                 qualifications=qualifications.text().strip(),
-                trained=parse_day(trained.text().strip()),
+                trained=parse_date(trained.text().strip()),
                 colour_vision=sight.isChecked(),
                 hearing=hearing.isChecked(),
                 is_retired=retired.isChecked(),

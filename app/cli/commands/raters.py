@@ -39,12 +39,13 @@ def save(
     hearing: Annotated[bool | None, typer.Option(help=_("Normal hearing"))] = None,
     retired: Annotated[bool | None, typer.Option(help=_("No longer rates"))] = None,
 ) -> None:
+    from app.commissions.opening import parse_date
     from app.rating.records import Rater
-    from app.rating.roster import named, parse_day, parse_gender, roster, save_raters
+    from app.rating.roster import named, parse_gender, roster, save_raters
 
     given = {
         "gender": parse_gender(gender) if gender else None,
-        "trained": parse_day(trained or ""),
+        "trained": parse_date(trained or ""),
         "qualifications": qualifications,
         "colour_vision": colour_vision,
         "hearing": hearing,

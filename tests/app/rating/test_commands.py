@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from app.commissions.opening import today
 from app.demo.panel import leave_panel
 from app.rating.records import Votes
-from app.rating.roster import today
 from engines.rating.packs import read_pack
 from tests.support.command import hengjian, hengjian_json
 from tests.support.panels import enrol, imported_test, next_pack, sit

@@ -7,12 +7,13 @@ import pytest
 from PIL import Image
 from scipy import stats
 
+from app.commissions.opening import today
 from app.rating.analysis import analyse_panel, opinions_of
 from app.rating.exporting import export_votes
 from app.rating.packing import export_packs
 from app.rating.quiet import turn_to_run
 from app.rating.records import Rater, Votes
-from app.rating.roster import save_raters, today
+from app.rating.roster import save_raters
 from app.rating.seats import panel_standing
 from app.rating.station import open_booth
 from app.rating.voting import call_up, import_votes, replace_rater

@@ -3,8 +3,9 @@ from datetime import date, timedelta
 import pytest
 from msgspec.structs import replace
 
+from app.commissions.opening import today
 from app.rating.records import Rater, RubricVersion
-from app.rating.roster import import_roster, parse_day, roster, save_raters, today
+from app.rating.roster import import_roster, roster, save_raters
 from app.rating.rubrics import export_rubric, find_rubric, import_rubrics
 from engines.errors import InputError
 from tests.support.panels import draw, enrol, imported_test
@@ -14,24 +15,13 @@ def test_a_roster_is_imported_and_corrected_without_losing_what_is_known(workspa
     path = tmp_path / "roster.csv"
     path.write_text("姓名,性别,培训日期,资质,听力\n甲,女,2025年3月1日,汉语,异常\n乙,M,,,\n", "gbk")
     import_roster(workspace, path)
-    path.write_text("Name;Sex;Trained\n甲;female;2025/6/2\n", "utf-8")
+    path.write_text("Name;Sex;Trained\n甲;female;2025/6/2 00:00:00\n", "utf-8")
     import_roster(workspace, path)
     assert roster(workspace) == [
         Rater(code="R01", name="甲", gender="female", qualifications="汉语", trained=date(2025, 6, 2), hearing=False),
         Rater(code="R02", name="乙", gender="male"),
     ]
     assert len(workspace.all(Rater)) == 3
-
-
-@pytest.mark.parametrize("text", ["2025-03-01", "2025.3.1", "20250301", "2025-03-01 00:00:00", "２０２５/３/１"])
-def test_dates_that_begin_with_the_year(text):
-    assert parse_day(text) == date(2025, 3, 1)
-
-
-@pytest.mark.parametrize("text", ["01/02/2025", "2025-13-01", "2025111", "2025-11", "45717", "soon"])
-def test_any_other_date_is_refused(text):
-    with pytest.raises(InputError, match="not a date"):
-        parse_day(text)
 
 
 def test_only_trained_raters_are_drawn_and_the_refusal_says_who_is_not(workspace, worker):
