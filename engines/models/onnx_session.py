@@ -1,6 +1,7 @@
 """Opening ONNX files."""
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,19 @@ def open_session(path: Path, provider: str = "") -> Any:
     if session.get_providers()[0] != wanted:
         raise InputError(_("{path}: the execution provider “{name}” did not take the model.", path=path, name=provider))
     return session
+
+
+def refusal(path: Path, error: Exception) -> InputError:
+    cause = " ".join(str(error).split())[:400]
+    return InputError(_("{path}: the model refuses its input ({cause}).", path=path, cause=cause))
+
+
+def run_graph(session: Any, path: Path, outputs: Sequence[str], feeds: Mapping[str, Any]) -> list[Any]:
+    """With no `outputs` named, all of them."""
+    try:
+        return list(session.run(list(outputs) or None, feeds))
+    except Exception as error:  # ONNX Runtime's errors share no narrower class.
+        raise refusal(path, error) from None
 
 
 def runtime_of(session: Any) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Loading transformers' weights and writing a part of a model as ONNX. It needs the convert extra."""
 
+import logging
 import shutil
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -43,6 +44,7 @@ def export_graph(
     open_axes: Mapping[int, str] | None = None,
 ) -> None:
     """`compute(model, *inputs)` gives the outputs. `open_axes` names the axes of every input that may vary."""
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # It warns of torchvision, which is not needed.
     with warnings.catch_warnings(action="ignore"):  # torch's, about its own code
         program = torch.onnx.export(
             _Part(model, compute).eval(),

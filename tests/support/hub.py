@@ -17,10 +17,11 @@ from engines.models.sources import local_source
 
 SMOLLM2, RESNET50, DETR = "HuggingFaceTB/SmolLM2-135M-Instruct", "microsoft/resnet-50", "facebook/detr-resnet-50"
 
-# A change to the converter makes it convert anew.
+# A change to a converter makes it convert anew.
 _SOURCES = [
-    (Path(acquiring.__file__).parent / name).read_bytes()
-    for name in ("language/converting.py", "described/exporting.py")
+    file.read_bytes()
+    for pattern in ("*/converting.py", "*/exporting.py", "torch_export.py")
+    for file in sorted(Path(acquiring.__file__).parent.glob(pattern))
 ]
 _CONVERTER = hashlib.sha256(b"".join(_SOURCES)).hexdigest()[:8]
 CACHE = platformdirs.user_cache_path("hengjian-tests") / _CONVERTER

@@ -1,6 +1,5 @@
 """Which of transformers' image models can be converted to ONNX."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -14,5 +13,4 @@ def converts(config: dict[str, Any]) -> bool:
 def convert(folder: Path, target: Path, precision: str) -> None:
     from engines.models.described.exporting import export
 
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # It warns of torchvision, which is not needed.
     export(folder, target)

@@ -20,13 +20,11 @@ from engines.models.described.description import ClipInput, Description, with_cl
 from engines.models.described.finding import description_of
 from engines.models.described.graph import Graph
 from engines.models.described.preprocessing import Array, Placement, clip_frames, fitted, to_numbers
-from engines.models.described.tensors import ItemFault, Mismatch, shaped, softmax
+from engines.models.described.tensors import ItemFault, Mismatch, ranking, shaped
 from engines.models.interface import Finished, ModelSource, Request, Response, Traits, faulted
 from engines.models.sources import folder_of, onnx_file_of
 from engines.settings import Settings
 from engines.vision.shapes import Anomaly, Identity, Region, Scene
-
-RANKED_CLASSES = 5
 
 _OBJECT_READERS: dict[type, Callable[[Sequence[Array], Any, Placement], list[Region]]] = {
     styles.Detr: detections.read_detr,
@@ -36,13 +34,6 @@ _OBJECT_READERS: dict[type, Callable[[Sequence[Array], Any, Placement], list[Reg
     styles.Segments: maps.read_segments,
 }
 Opened = Image.Image | Media  # A video is opened as it is read.
-
-
-def _ranking(outputs: Sequence[Array], names: Sequence[str]) -> list[dict[str, object]]:
-    scores = shaped([outputs[0].ravel()], 0, len(names)).astype(np.float64)
-    probabilities = scores if scores.min() >= 0 and abs(scores.sum() - 1) < 1e-3 else softmax(scores)
-    best = np.argsort(-scores, kind="stable")[:RANKED_CLASSES]
-    return [{"label": names[index], "score": round(float(probabilities[index]), 6)} for index in best]
 
 
 def _open(request: Request) -> list[Opened]:
@@ -92,8 +83,7 @@ class DescribedModel:
         except ItemFault as error:
             yield faulted(str(error))
         except Mismatch as error:
-            message = _("{path}: the model does not fit its description: {cause}.", path=self._graph.path, cause=error)
-            raise InputError(message) from None
+            raise error.of(self._graph.path) from None
 
     def _timed(self, media: list[Opened]) -> Iterator[Response | None]:
         """GB/T 45288.4 7.1 a: pre- and post-processing belong to the item under test. A pause does not."""
@@ -150,7 +140,7 @@ class DescribedModel:
     def _read(self, outputs: Sequence[Array], place: Placement) -> Any:
         style = self.description.output
         if isinstance(style, styles.ClassScores):
-            return _ranking(outputs, style.names)
+            return ranking(outputs, style.names)
         if isinstance(style, styles.AnomalyMap):
             return maps.read_anomaly(outputs, style, place)
         return Scene(tuple(_OBJECT_READERS[type(style)](outputs, style, place)), place.picture)

@@ -11,7 +11,7 @@ from engines.models.described.description import ClipInput, Description
 from engines.models.described.preprocessing import Array
 from engines.models.described.tensors import ItemFault
 from engines.models.interface import ModelSource
-from engines.models.onnx_session import ELEMENT_TYPES, open_session, runtime_of
+from engines.models.onnx_session import ELEMENT_TYPES, open_session, refusal, runtime_of
 from engines.models.sources import onnx_file_of
 
 _PADDING_MASK = "pixel_mask"  # transformers' input for batches of unequal sizes
@@ -73,6 +73,5 @@ class Graph:
         except InputError:
             raise
         except Exception as error:  # ONNX Runtime's errors share no narrower class.
-            cause = " ".join(str(error).split())[:400]
-            raise InputError(_("{path}: the model refuses its input ({cause}).", path=self.path, cause=cause)) from None
+            raise refusal(self.path, error) from None
         return [np.asarray(output) for output in outputs]

@@ -1,15 +1,22 @@
 """Checking that a graph's outputs are what its description says."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
+from engines.errors import InputError
 from engines.i18n import _
 from engines.models.described.preprocessing import Array
+
+RANKED_CLASSES = 5
 
 
 class Mismatch(Exception):
     """The description does not fit the graph, so no item can be answered."""
+
+    def of(self, graph: Path) -> InputError:
+        return InputError(_("{path}: the model does not fit its description: {cause}.", path=graph, cause=self))
 
 
 class ItemFault(Exception):
@@ -47,6 +54,13 @@ def class_numbers(numbers: Array, names: Sequence[str]) -> Array:
 def softmax(scores: Array) -> Array:
     weights = np.exp(scores.astype(np.float64) - scores.max(-1, keepdims=True))
     return np.asarray(weights / weights.sum(-1, keepdims=True))
+
+
+def ranking(outputs: Sequence[Array], names: Sequence[str]) -> list[dict[str, object]]:
+    scores = shaped([outputs[0].ravel()], 0, len(names)).astype(np.float64)
+    probabilities = scores if scores.min() >= 0 and abs(scores.sum() - 1) < 1e-3 else softmax(scores)
+    best = np.argsort(-scores, kind="stable")[:RANKED_CLASSES]
+    return [{"label": names[index], "score": round(float(probabilities[index]), 6)} for index in best]
 
 
 def sigmoid(scores: Array) -> Array:

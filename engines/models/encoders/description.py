@@ -1,14 +1,11 @@
 """The inputs of sound and text, in the description file that vision models have. See docs/local-models.md."""
 
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
-from engines.errors import InputError
 from engines.files import read_structured
-from engines.i18n import _
 from engines.models.described.description import ClassScores, Embedding, description_file_of
 
 T = TypeVar("T")
@@ -76,11 +73,3 @@ class TextDescription(_Part, frozen=True, kw_only=True):
 
 def read_description(graph: Path, shape: type[T]) -> T:
     return read_structured(description_file_of(graph), shape)
-
-
-def run_graph(session: Any, path: Path, outputs: Sequence[str], feeds: Mapping[str, Any]) -> list[Any]:
-    try:
-        return list(session.run(list(outputs) or None, feeds))
-    except Exception as error:  # ONNX Runtime's errors share no narrower class.
-        cause = " ".join(str(error).split())[:400]
-        raise InputError(_("{path}: the model refuses its input ({cause}).", path=path, cause=cause)) from None

@@ -12,9 +12,8 @@ from engines.datasets.audio import Samples, read_audio
 from engines.errors import InputError
 from engines.i18n import _
 from engines.models.described.description import ClassScores, class_file_of, with_class_names
-from engines.models.described.driver import _ranking as ranking
 from engines.models.described.preprocessing import Array
-from engines.models.described.tensors import ItemFault, Mismatch, shaped
+from engines.models.described.tensors import ItemFault, Mismatch, ranking, shaped
 from engines.models.encoders.description import (
     MAX_SECONDS,
     Fbank,
@@ -22,10 +21,9 @@ from engines.models.encoders.description import (
     SoundDescription,
     Waveform,
     read_description,
-    run_graph,
 )
 from engines.models.interface import Finished, ModelSource, Request, Response, Traits, faulted
-from engines.models.onnx_session import ELEMENT_TYPES, open_session, runtime_of
+from engines.models.onnx_session import ELEMENT_TYPES, open_session, run_graph, runtime_of
 from engines.models.sources import folder_of, onnx_file_of
 from engines.models.speech.features import kaldi_fbank, kaldi_sizes, log_mel, standardised
 from engines.settings import Settings
@@ -99,8 +97,7 @@ class SoundModel:
             except ItemFault as error:
                 response = faulted(str(error))
             except Mismatch as error:
-                message = _("{path}: the model does not fit its description: {cause}.", path=self._path, cause=error)
-                raise InputError(message) from None
+                raise error.of(self._path) from None
             yield [(position, response)]
 
     def _sounds_of(self, request: Request) -> list[Samples]:

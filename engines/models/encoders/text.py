@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from engines.errors import InputError
 from engines.i18n import _
 from engines.models.described.description import Embedding, description_file_of
-from engines.models.encoders.description import TextDescription, TextInput, read_description, run_graph
+from engines.models.encoders.description import TextDescription, TextInput, read_description
 from engines.models.encoders.pooling import pooled, read_pooling
 from engines.models.hub_layout import optional_config
 from engines.models.interface import Finished, ModelSource, Request, Response, Traits, faulted
-from engines.models.onnx_session import ELEMENT_TYPES, open_session, runtime_of
+from engines.models.onnx_session import ELEMENT_TYPES, open_session, run_graph, runtime_of
 from engines.models.sources import folder_of, onnx_file_of
 from engines.models.tokeniser import read_tokenizer
 from engines.settings import Settings

@@ -18,18 +18,12 @@ from engines.models.interface import ModelSource, Request, Traits
 from engines.models.kinds.vision_language import TOKEN_GRAPH, VISION_GRAPH
 from engines.models.language.decoder import Tokens
 from engines.models.language.driver import LanguageModel
+from engines.models.media_parts import sampled_frames
 from engines.models.onnx_session import open_session
 from engines.models.vision_language.tiles import IMAGE_TOKEN, Tiling, placeholder
 
 VIDEO_FRAMES = 8
 _FIRST_SLOT = -2  # The cache marks an empty place with -1.
-
-
-def _frame_numbers(file: Media) -> list[int]:
-    from engines.datasets.video import video_facts
-
-    total = video_facts(file.path, file.name).frames
-    return sorted({(2 * part + 1) * total // (2 * VIDEO_FRAMES) for part in range(VIDEO_FRAMES)})
 
 
 class _Pictures:
@@ -48,7 +42,7 @@ class _Pictures:
         """What stands for the file in a prompt, and the numbers of its tiles. A video's frames are not split."""
         if file not in self._placed:
             if file.kind == "video":
-                text = placeholder((0, 0), self._slots) * len(_frame_numbers(file))
+                text = placeholder((0, 0), self._slots) * sum(1 for _frame in sampled_frames(file, VIDEO_FRAMES))
             else:
                 text = placeholder(self._tiling.grid(open_image(file.path, file.name).size), self._slots)
             first, count = len(self._tiles), text.count(IMAGE_TOKEN) // self._slots
@@ -71,9 +65,7 @@ class _Pictures:
     def _cut(self, file: Media) -> list[Image.Image]:
         if file.kind == "image":
             return self._tiling.tiles(open_image(file.path, file.name))
-        from engines.datasets.video import read_frames
-
-        return [self._tiling.unsplit(frame) for frame in read_frames(file.path, file.name, _frame_numbers(file))]
+        return [self._tiling.unsplit(frame) for frame in sampled_frames(file, VIDEO_FRAMES)]
 
     def _see(self, tile: int) -> NDArray[np.floating]:
         file, index = self._tiles[tile]
