@@ -9,7 +9,7 @@ from app.record.workspace import Workspace
 from app.reports.lab import lab_of
 from app.reports.results import ReportedTest
 from app.reports.sections.figures import lines_of
-from app.reports.subject import reported_test
+from app.reports.subject import plan_deviations, reported_test
 from app.testing.outcomes import standing_of
 from app.testing.records import Test
 from app.testing.responses import current_responses
@@ -66,13 +66,14 @@ def export_results(workspace: Workspace, worker: Worker, tests: Sequence[Stored[
     if path.suffix.lower() == ".csv":
         write_atomically(path, as_csv(_results(reported)))
         return
+    found = [(None, plan_deviations(workspace, tests)), *((test.test, test.result.deviations) for test in reported)]
     deviations: list[Row] = [
-        [test.test, each.message, each.clause] for test in reported for each in test.result.deviations
+        [test, each.message, each.clause, each.reason] for test, its_own in found for each in its_own
     ]
     header = [_("Test"), "id", _("Run no."), "status", "cause", "correct", "seconds", "answer", "output"]
     sheets = [
         _results(reported),
-        Sheet(_("Deviation"), [_("Test"), _("Deviation"), _("Clause")], deviations),
+        Sheet(_("Deviation"), [_("Test"), _("Deviation"), _("Clause"), _("Reason")], deviations),
         Sheet(_("Responses"), header, list(_response_rows(workspace, tests))),
     ]
     write_atomically(path, worker.call(as_xlsx, sheets))

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from engines.errors import InputError
 from engines.i18n import Language, _, using_language
 from engines.reporting.content import Document
 
@@ -30,9 +31,13 @@ def sign(
     """`seal` is None but for the signature that issues the document."""
     from engines.reporting import signing
     from engines.reporting.times import moment
+    from engines.reporting.verification import check_document
 
     labels = []
     for language in languages:
         with using_language(language):
             labels.append(_("Digitally signed") if seal is None else _("Date of issue"))
-    return signing.sign(pdf, field, key, time, [" ".join(labels), moment(time)], seal or b"")
+    signed = signing.sign(pdf, field, key, time, [" ".join(labels), moment(time)], seal or b"")
+    if not check_document(signed, []).findings[0].passed:  # A token can hold a certificate that is not its key's.
+        raise InputError(_("The signature does not verify: the key does not match its certificate."))
+    return signed

@@ -9,6 +9,7 @@ from app.record.workspace import Workspace
 from app.reports.records import Draft, Kind
 from engines.evaluation.result import Result
 from engines.standards.decisions import Decision, DecisionRule
+from engines.standards.deviations import Deviation
 
 FORMAT_VERSION = 1
 
@@ -65,11 +66,15 @@ class Results(Struct, frozen=True, kw_only=True):
     tests: list[ReportedTest]
     decision_rule: DecisionRule
     conclusions: list[Conclusion]
-    has_deviations: bool  # of the plan or of a test
+    plan_deviations: list[Deviation]  # those that belong to no one test
     evidence: Digests  # of the manifest
     chain_length: int
     chain_head: str
     build: str  # as `selfcheck` validated it
+
+    @property
+    def has_deviations(self) -> bool:
+        return bool(self.plan_deviations) or any(test.result.deviations for test in self.tests)
 
     def encoded(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from app.commissions.lookup import commission_of_test, current_plan, tests_of
+from app.commissions.progress import deviations_of_plan
 from app.commissions.records import Commission, Plan
 from app.commissions.verdicts import overall, verdicts_of
 from app.library.records import Provenance
@@ -28,6 +29,7 @@ from engines.findings import some
 from engines.i18n import _
 from engines.standards.catalogue import all_tasks
 from engines.standards.decisions import Decision
+from engines.standards.deviations import Deviation
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,11 @@ def _conclusions(plan: Stored[Plan] | None, pairs: list[tuple[Standing, Reported
     return conclusions
 
 
+def plan_deviations(workspace: Workspace, tests: Sequence[Stored[Test]]) -> list[Deviation]:
+    plans = (workspace.get(Plan, plan_id) for plan_id in dict.fromkeys(test.parent for test in tests) if plan_id)
+    return [each.deviation for plan in plans for each in deviations_of_plan(workspace, plan) if each.position is None]
+
+
 def _commission_of(workspace: Workspace, tests: Sequence[Stored[Test]]) -> Stored[Commission] | None:
     found = [commission_of_test(workspace, test) for test in tests]
     if len({commission and commission.id for commission in found}) > 1:
@@ -181,7 +188,7 @@ def gather(workspace: Workspace, request: Request, basis: Basis) -> Subject:
         tests=reported,
         decision_rule=plan.value.terms.decision_rule if plan else "none",
         conclusions=_conclusions(plan, list(zip(found, reported, strict=True))) if request.kind != "amendment" else [],
-        has_deviations=bool(plan and plan.value.shortfalls) or any(each.result.deviations for each in reported),
+        plan_deviations=plan_deviations(workspace, tests),
         evidence=digests_of([manifest]),
         chain_length=basis.chain_length,
         chain_head=basis.chain_head,

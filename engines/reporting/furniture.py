@@ -79,8 +79,7 @@ class Cover(Piece):
         if self.letterhead.logo:
             draw_picture(canvas, self.letterhead.logo, (MARGIN, top - 52 * mm, PAGE_WIDTH - MARGIN, top - 30 * mm))
         title, _break, translation = self.block.title.partition("\n")
-        spaced = title if title.isascii() else " ".join(title)
-        y = _draw_centred(canvas, spaced, Style(32 if title.isascii() else 40, 54, BOLD, ACCENT), top - 58 * mm, 2)
+        y = _draw_centred(canvas, title, Style(32 if title.isascii() else 42, 54, BOLD, ACCENT), top - 58 * mm, 2)
         y = _draw_centred(canvas, translation.upper(), Style(16, 26, BOLD, ACCENT), y, 1)
         _draw_centred(canvas, self.block.notice, Style(10.5, 16, BOLD, ALERT), y - 6, 4)
         y, left, middle, right = top - 112 * mm, MARGIN + 14 * mm, MARGIN + 50 * mm, PAGE_WIDTH - MARGIN - 14 * mm

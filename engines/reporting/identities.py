@@ -1,6 +1,7 @@
 """Signing identities: PKCS#12 files, and the lab root that vouches for them."""
 
 import hashlib
+import ssl
 import unicodedata
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.serialization import pkcs12
 from cryptography.x509.oid import NameOID
 from msgspec import Struct
@@ -120,29 +121,44 @@ def create_identity(name: str, root: Identity | None = None, bits: int = KEY_BIT
     )
 
 
+def _unusable_key(path: Path) -> InputError:
+    return InputError(_("{path}: only RSA and NIST elliptic-curve keys can sign, not SM2.", path=path))
+
+
 def unlock_identity(path: Path, password: str) -> Identity:
     try:
         key, certificate, chain = pkcs12.load_key_and_certificates(read_bytes(path), password.encode() or None)
     except UnsupportedAlgorithm:
-        raise InputError(_("{path}: only RSA and NIST elliptic-curve keys can sign, not SM2.", path=path)) from None
+        raise _unusable_key(path) from None
     except ValueError:
         raise InputError(_("{path}: the password is wrong, or this is not a PKCS#12 file.", path=path)) from None
     if key is None or certificate is None:
         raise InputError(_("{path}: the file does not hold both a key and its certificate.", path=path))
+    if not isinstance(key, rsa.RSAPrivateKey | ec.EllipticCurvePrivateKey):
+        raise _unusable_key(path)
     if not certificate.not_valid_before_utc <= datetime.now(UTC) <= certificate.not_valid_after_utc:
         raise InputError(_("{path}: the certificate is not valid today.", path=path))
-    unlocked = pkcs12.serialize_key_and_certificates(None, key, certificate, chain, serialization.NoEncryption())  # type: ignore[arg-type]
+    unlocked = pkcs12.serialize_key_and_certificates(None, key, certificate, chain, serialization.NoEncryption())
     return Identity(common_name(certificate), unlocked)
+
+
+def read_certificates(content: bytes, path: Path) -> list[bytes]:
+    """From PEM or DER, as DER."""
+    try:
+        is_text = b"-----BEGIN" in content
+        found = x509.load_pem_x509_certificates(content) if is_text else [x509.load_der_x509_certificate(content)]
+    except ValueError:
+        raise InputError(_("{path}: this is not a certificate.", path=path)) from None
+    return [certificate.public_bytes(serialization.Encoding.DER) for certificate in found]
 
 
 def read_authority(content: bytes, path: Path) -> tuple[str, str]:
     """The name and the PEM text of a root certificate."""
-    load = x509.load_pem_x509_certificate if b"-----BEGIN" in content else x509.load_der_x509_certificate
+    der = read_certificates(content, path)[0]
     try:
-        certificate = load(content)
-        person = person_of(certificate.public_bytes(serialization.Encoding.DER))
-    except (ValueError, UnsupportedAlgorithm):
-        raise InputError(_("{path}: this is not a certificate.", path=path)) from None
+        person = person_of(der)
+    except UnsupportedAlgorithm:
+        raise _unusable_key(path) from None
     if not person.is_authority:
         raise InputError(_("“{name}” is a person's certificate, not a root.", name=person.name))
-    return person.name, certificate.public_bytes(serialization.Encoding.PEM).decode()
+    return person.name, ssl.DER_cert_to_PEM_cert(der)

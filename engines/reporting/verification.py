@@ -9,19 +9,19 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from pyhanko.keys import load_certs_from_pemder_data
+from asn1crypto.x509 import Certificate
 from pyhanko.pdf_utils.reader import PdfFileReader
-from pyhanko.sign.validation import KeyUsageConstraints, validate_pdf_signature
+from pyhanko.sign.validation import validate_pdf_signature
+from pyhanko.sign.validation.settings import KeyUsageConstraints
 from pyhanko.sign.validation.status import SignatureCoverageLevel
 from pyhanko_certvalidator import ValidationContext
 
-from engines.errors import InputError
 from engines.files import read_bytes
 from engines.findings import Finding, either
 from engines.i18n import _
 from engines.reporting.content import REGISTER_FIELD, STEP_FIELDS, STEP_LABELS, Checked
 from engines.reporting.envelope import is_untouched
-from engines.reporting.identities import Person, person_of
+from engines.reporting.identities import Person, person_of, read_certificates
 from engines.reporting.times import moment
 
 for _library in ("pyhanko", "pyhanko_certvalidator"):  # They log a traceback for each negative finding.
@@ -29,19 +29,6 @@ for _library in ("pyhanko", "pyhanko_certvalidator"):  # They log a traceback fo
 
 
 MAY_SIGN = KeyUsageConstraints(key_usage={"non_repudiation", "digital_signature"})  # either will do
-
-
-def _read_roots(paths: Sequence[Path]) -> list[Any]:
-    roots = []
-    for path in paths:
-        try:
-            found = [root for root in load_certs_from_pemder_data(read_bytes(path)) if root.native]
-        except (ValueError, TypeError):
-            found = []
-        if not found:
-            raise InputError(_("{path}: this is not a certificate.", path=path))
-        roots += found
-    return roots
 
 
 def _is_envelope_untouched(pdf: bytes, signature: Any) -> bool:
@@ -171,7 +158,7 @@ def _check(pdf: bytes, roots: list[Any]) -> Checked:
 
 
 def check_document(pdf: bytes, trusted_roots: Sequence[Path]) -> Checked:
-    roots = _read_roots(trusted_roots)
+    roots = [Certificate.load(der) for path in trusted_roots for der in read_certificates(read_bytes(path), path)]
     try:
         return _check(pdf, roots)
     except Exception:  # A changed byte can break the parser anywhere.

@@ -11,15 +11,20 @@ from engines.i18n import _
 from engines.reporting.blocks import Block, Facts, Grid, Heading, Text
 from engines.reporting.content import RESULTS_FILE
 from engines.reporting.times import moment
+from engines.standards.deviations import Deviation
 from engines.standards.readings import readings_behind
+
+
+def _with_reason(deviation: Deviation) -> str:
+    reason = [_("Reason: {reason}", reason=deviation.reason)] * bool(deviation.reason)
+    return "\n".join([deviation.message, *reason])
 
 
 def deviations(subject: Subject) -> list[Block]:
     tests: dict[tuple[str, str], list[int]] = defaultdict(list)
     for test in subject.results.tests:
         for deviation in test.result.deviations:
-            reason = [_("Reason: {reason}", reason=deviation.reason)] * bool(deviation.reason)
-            tests["\n".join([deviation.message, *reason]), deviation.clause].append(test.test)
+            tests[_with_reason(deviation), deviation.clause].append(test.test)
         if not test.is_finished:
             decision = _(
                 "Reported without a full result. Decided by {operator}: {reason}",
@@ -27,10 +32,10 @@ def deviations(subject: Subject) -> list[Block]:
                 reason=subject.request.despite_incomplete,
             )
             tests[decision, ""].append(test.test)
-    rows = [[numbers(its_tests), message, clause or "—"] for (message, clause), its_tests in tests.items()]
-    nothing = _("None but those that the plan lists.") if subject.results.has_deviations else _("None.")
+    rows = [["—", _with_reason(each), each.clause or "—"] for each in subject.results.plan_deviations]
+    rows += [[numbers(its_tests), message, clause or "—"] for (message, clause), its_tests in tests.items()]
     table = Grid([_("Tests"), _("Deviation"), _("Clause")], rows, [2.2, 10.8, 3.8])
-    return [Heading(_("Deviations from the standard method")), table if rows else Text(nothing)]
+    return [Heading(_("Deviations from the standard method")), table if rows else Text(_("None."))]
 
 
 def readings(subject: Subject) -> list[Block]:

@@ -13,6 +13,19 @@ from tests.support.plans import frozen, small_terms
 from tests.support.reports import issue, set_up_lab
 
 
+class InProcess(Worker):
+    """Spares each test the second that a child takes to load the PDF libraries. The commands' tests use real ones."""
+
+    def call(self, function, *arguments):
+        return function(*arguments)
+
+
+@pytest.fixture
+def worker():
+    with InProcess() as started:
+        yield started
+
+
 @pytest.fixture(scope="session")
 def first_report(tmp_path_factory):
     """A commission whose model gets 9 of 10 sums right against a limit of 80%, and its issued report."""

@@ -55,6 +55,7 @@ def test_the_report_says_what_an_assessor_looks_for(lab):
     results = json.loads(reader.attachments["results.json"][0])
     assert [test["result"]["metrics"]["accuracy"]["value"] for test in results["tests"]] == [0.9, 0.9]
     assert all(digest in text for digest in (*results["evidence"].values(), results["chain_head"]))
+    assert {each["code"] for each in results["plan_deviations"]} == {"task_left_out"}
     assert "+ 100" not in text + json.dumps(results)
     assert "1 The item under test" in [each.title for each in reader.outline if not isinstance(each, list)]
 

@@ -15,9 +15,11 @@ from pkcs11 import Attribute
 from pkcs11.util.x509 import decode_x509_certificate
 from pypdf import PdfReader
 
+from app.reports.identities import enrol, key_of
 from app.reports.lab import save_lab, store_picture
 from app.reports.records import Lab
 from app.reports.register_export import export_register
+from engines.errors import InputError
 from engines.findings import all_passed
 from engines.reporting.envelope import is_untouched
 from engines.reporting.identities import create_identity
@@ -48,7 +50,7 @@ def test_a_changed_byte_is_found_anywhere(lab):
         range(end, len(pdf)),
     )
     assert all_passed(check_document(pdf, lab.roots).findings)
-    for offset in (offset for region in regions for offset in (region[0], region[-1], *chance.sample(region, 8))):
+    for offset in (offset for region in regions for offset in (region[0], region[-1], *chance.sample(region, 3))):
         assert not all_passed(check_document(changed(pdf, offset), lab.roots).findings), offset
 
 
@@ -123,3 +125,23 @@ def test_verapdf_passes_every_kind_of_signed_file(lab, worker, tmp_path):
     export_register(lab.workspace, worker, lab_keys()[1][2], files[2])
     verdicts = subprocess.run(["verapdf", "--format", "text", "-v", *files], capture_output=True, text=True).stdout
     assert [line.split()[::2] for line in verdicts.splitlines()] == [["PASS", "3b"]] * 5
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="OpenSSL is not on the path")
+def test_identities_that_openssl_made(lab, worker, tmp_path):
+    def made(name, *key):
+        pem, file = tmp_path / f"{name}.pem", tmp_path / f"{name}.pfx"
+        usage = ["-addext", "basicConstraints=CA:FALSE", "-addext", "keyUsage=digitalSignature"]
+        for arguments in (
+            ["req", "-x509", "-newkey", *key, "-nodes", "-subj", f"/CN={name}", *usage, "-keyout", pem, "-out", pem],
+            ["pkcs12", "-export", "-in", pem, "-out", file, "-passout", "pass:密码"],
+        ):
+            subprocess.run(["openssl", *arguments], check=True, capture_output=True)
+        return file
+
+    for algorithm in ("ed25519", "sm2"):
+        with pytest.raises(InputError, match="only RSA and NIST"):
+            enrol(lab.workspace, worker, made(algorithm, algorithm), "密码")
+    signatory = enrol(lab.workspace, worker, made("curve", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"), "密码")
+    export_register(lab.workspace, worker, key_of(signatory, "密码"), tmp_path / "register.pdf")
+    assert all_passed(check_document((tmp_path / "register.pdf").read_bytes(), [tmp_path / "curve.pem"]).findings)

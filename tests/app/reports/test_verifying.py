@@ -1,5 +1,6 @@
 import io
 import sqlite3
+import ssl
 import zipfile
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -186,3 +187,12 @@ def test_a_backup_restores_the_whole_workspace(lab, tmp_path):
         with pytest.raises(InputError, match="cannot be read"):
             restore(tmp_path / "damaged.zip", tmp_path / "other")
         assert not (tmp_path / "other").exists()
+
+
+def test_a_root_is_read_however_it_was_saved(lab, tmp_path):
+    pem = lab.roots[0].read_text()
+    for content in (pem.replace("\n", "\r\n").encode("utf-8-sig"), ssl.PEM_cert_to_DER_cert(pem)):
+        (tmp_path / "root.cer").write_bytes(content)
+        assert faults(verify(lab.report, [tmp_path / "root.cer"])) == {}
+    with pytest.raises(InputError, match="not a certificate"):
+        verify(lab.report, [lab.report])
