@@ -20,7 +20,8 @@ class Preferences(Struct, frozen=True, omit_defaults=True):
     language: Language | None = None
     operator: str = ""
     recent_workspaces: tuple[str, ...] = ()
-    identity_file: str = ""
+    is_dark: bool = False
+    geometry: bytes = b""  # the window's, as Qt saves it
 
 
 def data_folder() -> Path:

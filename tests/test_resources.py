@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from string import Formatter
 
@@ -8,7 +9,8 @@ from engines.i18n import chinese_messages
 from engines.metrics.metric import all_metrics
 from engines.standards.catalogue import all_tasks, find_task
 from resources import RESOURCES
-from tests.messages import source_messages
+from tests.coverage_table import PAGE, coverage_table
+from tests.messages import ROOT, source_messages
 
 
 def fields(message):
@@ -34,3 +36,13 @@ def test_the_catalogue_names_only_what_exists():
         assert find_task(task.id) is find_task(task.alias) is task
         assert all(map(kind_named, task.answers))
         assert set(task.metrics) <= set(all_metrics())
+
+
+def test_the_coverage_table_is_current():
+    assert PAGE.read_text("utf-8") == coverage_table()
+
+
+def test_the_manuals_links_lead_somewhere():
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
+        links = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
+        assert [link for link in links if "://" not in link and not (page.parent / link).exists()] == [], page

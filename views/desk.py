@@ -14,6 +14,7 @@ from views.run_queue import RunQueue
 class Desk(QObject):
     changed = Signal()  # the record, or the registered models
     go_to = Signal(str, object)  # a page's name, and what it should show
+    switch_to = Signal(object)  # another workspace's folder
 
     def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)

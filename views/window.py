@@ -3,86 +3,51 @@
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QListWidgetItem, QMainWindow, QStackedWidget
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QStackedWidget
 
 from app import preferences
-from app.commissions.records import Commission
 from app.record.workspace import Workspace
-from app.testing.records import Test
 from engines.errors import InputError, explain
-from engines.i18n import LANGUAGE_NAMES, N_, Language, _, current_language, set_language
+from engines.i18n import Language, _, set_language
 from views.desk import Desk, Page
-from views.kit.theme import COLOURS, icon
-from views.kit.widgets import button, column, confirm, holder, label, row
+from views.kit.theme import use_colours
+from views.kit.widgets import confirm, holder, row
+from views.pages import PAGES
 from views.qt_language import translate_qt
+from views.shell.menus import menu_bar
+from views.shell.sidebar import Sidebar
 
-# A page's name, its title and its icon. views/pages/<name>.py has its class as PAGE.
-PAGES = (
-    ("commissions", N_("Commissions"), "clipboard-text-outline"),
-    ("models", N_("Models"), "cube-outline"),
-    ("data", N_("Data"), "database-outline"),
-    ("run", N_("Run"), "play-circle-outline"),
-    ("entry", N_("Entry"), "form-textbox"),
-    ("rating", N_("Rating"), "account-star-outline"),
-    ("results", N_("Results"), "chart-bar"),
-    ("reports", N_("Reports"), "file-certificate-outline"),
-)
-_NAMES = [name for name, _title, _icon in PAGES]
+_NAMES = [name for name, *_rest in PAGES]
 
 
 class MainWindow(QMainWindow):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.resize(1320, 740)
-        for number, name in enumerate(_NAMES[:9], 1):
-            QShortcut(QKeySequence(f"Ctrl+{number}"), self).activated.connect(lambda name=name: self.show_page(name))
+        self.resize(1320, 720)
+        self.restoreGeometry(QByteArray(preferences.read_preferences().geometry))
         self._use(workspace)
 
     def _use(self, workspace: Workspace) -> None:
         self.desk = Desk(self, workspace)
         self.desk.go_to.connect(self.show_page)
+        self.desk.switch_to.connect(self.open_workspace, Qt.ConnectionType.QueuedConnection)
         self.setWindowTitle(f"{workspace.folder.name} — 衡鉴 Hengjian")
-        has_only_single_tests = workspace.latest(Test) and not workspace.latest(Commission)
-        self._build("results" if has_only_single_tests else "commissions")
+        self._build(_NAMES[0])
 
     def _build(self, first_page: str) -> None:
         self._pages: dict[str, Page] = {}
-        self._stack, self._navigation = QStackedWidget(), QListWidget()
-        self._navigation.setAccessibleName(_("Pages"))
-        self._navigation.setIconSize(QSize(20, 20))
-        self._navigation.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        for _name, title, icon_name in PAGES:
-            self._navigation.addItem(QListWidgetItem(icon(icon_name, COLOURS.sidebar_text), f" {_(title)}"))
-        self._navigation.currentRowChanged.connect(lambda position: self.show_page(_NAMES[position]))
-        self.setCentralWidget(holder(row(self._sidebar(), self._stack, grow=self._stack, spacing=0)))
+        self._stack = QStackedWidget()
+        self._sidebar = Sidebar(self.desk.workspace, self._change_operator, self.switch_language)
+        self._sidebar.pages.currentRowChanged.connect(lambda position: self.show_page(_NAMES[position]))
+        self.setMenuBar(menu_bar(self))
+        self.setCentralWidget(holder(row(self._sidebar, self._stack, grow=self._stack, spacing=0)))
         self.show_page(first_page)
-
-    def _sidebar(self) -> QFrame:
-        other: Language = "en" if current_language() == "zh" else "zh"
-        workspace = self.desk.workspace
-        layout = column(
-            label("衡鉴 Hengjian", "title"),
-            self._navigation,
-            label(_("Workspace: {name}", name=workspace.folder.name), wrap=True),
-            button(_("Open workspace…"), self._choose_workspace),
-            label(_("Operator: {name}", name=workspace.operator), wrap=True),
-            button(_("Operators…"), self._change_operator),
-            button(LANGUAGE_NAMES[other], lambda: self.switch_language(other)),
-            grow=self._navigation,
-            spacing=8,
-        )
-        layout.setContentsMargins(14, 18, 14, 14)
-        sidebar = QFrame()
-        sidebar.setObjectName("sidebar")
-        sidebar.setFixedWidth(184)
-        sidebar.setLayout(layout)
-        return sidebar
 
     @property
     def page_name(self) -> str:
-        return _NAMES[self._navigation.currentRow()]
+        return _NAMES[self._sidebar.pages.currentRow()]
 
     def show_page(self, name: str, subject: object = None) -> Page:
         if name not in self._pages:
@@ -92,7 +57,7 @@ class MainWindow(QMainWindow):
         if subject is not None:
             page.reveal(subject)
         self._stack.setCurrentWidget(page)
-        self._navigation.setCurrentRow(_NAMES.index(name))
+        self._sidebar.pages.setCurrentRow(_NAMES.index(name))
         return page
 
     def switch_language(self, language: Language) -> None:
@@ -101,6 +66,18 @@ class MainWindow(QMainWindow):
         translate_qt()
         self._build(self.page_name)
         preferences.save_preferences(language=language)
+
+    def switch_theme(self, is_dark: bool) -> None:
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        use_colours(application, is_dark=is_dark)
+        self._build(self.page_name)
+        preferences.save_preferences(is_dark=is_dark)
+
+    def open_manual(self) -> None:
+        from views.shell.manual import Manual
+
+        Manual(self, PAGES[_NAMES.index(self.page_name)][3]).show()
 
     def _change_operator(self) -> None:
         from views.commissions.operators import OperatorsDialog
@@ -113,19 +90,19 @@ class MainWindow(QMainWindow):
         self._build(self.page_name)
 
     def _may_stop_work(self) -> bool:
-        question = _("A test is running. Stop it? What is finished is kept, and it can be resumed.")
-        return not self.desk.runs.job or confirm(self, question, _("Stop"))
+        question = _("Work is running. Stop it? What is finished is kept, and a test can be resumed.")
+        return not (self.desk.runs.job or self.desk.jobs.has_long_work) or confirm(self, question, _("Stop"))
 
-    def _choose_workspace(self) -> None:
+    def choose_workspace(self) -> None:
         title = _("Choose a workspace, or an empty folder for a new one")
         if folder := QFileDialog.getExistingDirectory(self, title, str(self.desk.workspace.folder.parent)):
             self.open_workspace(Path(folder))
 
-    def open_workspace(self, folder: Path) -> None:
+    def open_workspace(self, folder: Path, *, create: bool = True) -> None:
         if not self._may_stop_work():
             return
         try:
-            workspace = Workspace(folder, self.desk.workspace.operator)
+            workspace = Workspace(folder, self.desk.workspace.operator, create=create)
         except (InputError, OSError) as error:
             self._pages[self.page_name].notice.error(explain(error))
             return
@@ -137,5 +114,6 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._may_stop_work():
             self.desk.close()
+            preferences.save_preferences(geometry=bytes(self.saveGeometry().data()))
         else:
             event.ignore()

@@ -15,7 +15,8 @@ def window(qtbot, themed, workspace):
     opened = MainWindow(workspace)
     opened.show()
     yield opened
-    opened.desk.runs.job = None  # so that closing asks no question
+    opened.desk.jobs.close()  # so that closing asks no question
+    opened.desk.runs.job = None
     opened.close()
     opened.deleteLater()
 

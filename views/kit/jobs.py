@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -14,10 +15,12 @@ from engines.i18n import _
 
 T = TypeVar("T")
 
+LONG_SECONDS = 3  # Anything quicker is only a page reading what it shows.
+
 
 class Job:
     def __init__(self, target: Callable[["Job"], None]) -> None:
-        self.worker = Worker()
+        self.worker, self.started = Worker(), time.monotonic()
         self.thread = threading.Thread(target=target, args=(self,), daemon=True)
 
 
@@ -33,6 +36,10 @@ class Jobs(QObject):
     @property
     def is_idle(self) -> bool:
         return not self._running
+
+    @property
+    def has_long_work(self) -> bool:
+        return any(job.thread.is_alive() and time.monotonic() - job.started > LONG_SECONDS for job in self._running)
 
     def _deliver(self, action: Callable[[], object]) -> None:
         if not self._is_closed:

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QApplication
 from resources import RESOURCES
 
 
-@dataclass(frozen=True)
+@dataclass
 class Colours:
+    is_dark: bool = False
     ground: str = "#f3f5f8"
     card: str = "#ffffff"
     line: str = "#d9dee6"
@@ -29,7 +30,26 @@ class Colours:
     sidebar_current: str = "#2a4166"
 
 
-COLOURS = Colours()
+_DARK = Colours(
+    is_dark=True,
+    ground="#171c24",
+    card="#212833",
+    line="#394352",
+    text="#e6eaf0",
+    muted="#9ca8b8",
+    accent="#7db3f5",
+    accent_wash="#283c58",
+    on_accent="#10213a",
+    good="#78d29f",
+    good_wash="#1d3a2b",
+    warning="#edc172",
+    warning_wash="#3e3319",
+    error="#f5a09a",
+    error_wash="#452523",
+    sidebar="#10151c",
+    sidebar_current="#283c58",
+)
+COLOURS = Colours()  # Changed in place with the theme: read it when a widget is built or painted.
 # Okabe and Ito's palette, which people with any colour vision can tell apart.
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 SPACING, PAGE_MARGIN = 12, 20
@@ -75,32 +95,40 @@ QScrollBar::handle {{ background: {line}; border-radius: 3px; margin: 2px; min-h
 QScrollBar::handle:hover {{ background: {muted}; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
+QMenuBar {{ background: {card}; border-bottom: 1px solid {line}; }}
+QCheckBox::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 2px; width: 12px; height: 12px; }}
 QSplitter::handle {{ background: transparent; }}
 #sidebar {{ background: {sidebar}; }}
 #sidebar QLabel {{ color: {sidebar_text}; }}
 #sidebar QLabel[role=title] {{ color: white; }}
 #sidebar QListWidget {{ background: transparent; border: none; color: {sidebar_text}; outline: none; font-size: 14px; }}
-#sidebar QListWidget::item {{ padding: 8px; border-radius: 6px; }}
+#sidebar QListWidget::item {{ padding: 6px 8px; border-radius: 6px; }}
 #sidebar QListWidget::item:selected, #sidebar QListWidget::item:hover {{ background: {sidebar_current}; color: white; }}
 #sidebar QPushButton {{ background: transparent; border-color: {sidebar_current}; color: {sidebar_text}; }}
 #sidebar QPushButton:hover, #sidebar QPushButton:focus {{ background: {sidebar_current}; }}
 """
 
 
-def apply_theme(application: QApplication) -> None:
+def apply_theme(application: QApplication, *, is_dark: bool = False) -> None:
     for file in (RESOURCES / "fonts").glob("NotoSansSC-*.ttf"):
         QFontDatabase.addApplicationFont(str(file))
     font = QFont("Noto Sans SC")
     font.setPixelSize(13)
     application.setStyle("Fusion")
     application.setFont(font)
+    use_colours(application, is_dark=is_dark)
+
+
+def use_colours(application: QApplication, *, is_dark: bool) -> None:
+    vars(COLOURS).update(asdict(_DARK if is_dark else Colours()))
     palette = QPalette(QColor(COLOURS.card), QColor(COLOURS.ground))
     role = QPalette.ColorRole
     for roles, colour in (
-        ((role.WindowText, role.Text, role.ButtonText), COLOURS.text),
-        ((role.Base,), COLOURS.card),
+        ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), COLOURS.text),
+        ((role.Base, role.ToolTipBase), COLOURS.card),
+        ((role.AlternateBase,), COLOURS.ground),
         ((role.PlaceholderText,), COLOURS.muted),
-        ((role.Highlight, role.Accent), COLOURS.accent),
+        ((role.Highlight, role.Accent, role.Link), COLOURS.accent),
         ((role.HighlightedText,), COLOURS.on_accent),
     ):
         for each in roles:
@@ -111,9 +139,9 @@ def apply_theme(application: QApplication) -> None:
     application.setStyleSheet(_STYLE_SHEET.format(**asdict(COLOURS)))
 
 
-def icon(name: str, colour: str = COLOURS.text) -> QIcon:
+def icon(name: str, colour: str = "") -> QIcon:
     """By its Material Design name."""
     import qtawesome
 
-    found: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
+    found: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour or COLOURS.text)
     return found
