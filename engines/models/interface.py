@@ -1,7 +1,7 @@
 """What every source of answers takes and gives. Nothing downstream knows which source it was."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
@@ -44,6 +44,7 @@ class Response(Struct, frozen=True, omit_defaults=True, gc=False):
     input_tokens: int | None = None
     output_tokens: int | None = None
     attempts: int = 1
+    observed: dict[str, Any] = {}  # what an operator noted of it, by the task's fields; raters never see it
     earlier: tuple["Response", ...] = ()  # an episode's turns before this one
 
 
@@ -83,6 +84,7 @@ class Traits(Struct, frozen=True):
     inputs: tuple[str, ...]
     answers: tuple[str, ...] | None = None  # the only answer kinds that it gives; None if it follows prompts
     classes: tuple[str, ...] = ()
+    embeds: bool = True  # It can be asked for embeddings.
 
 
 class ModelIdentity(Struct, frozen=True):

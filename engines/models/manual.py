@@ -17,7 +17,7 @@ class OperatedByHand:
 
 
 def traits(source: ModelSource) -> Traits:
-    return Traits(inputs=("text", "image", "audio", "video"))
+    return Traits(inputs=("text", "image", "audio", "video"), embeds=False)
 
 
 def open_model(source: ModelSource) -> OperatedByHand:
