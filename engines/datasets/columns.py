@@ -18,7 +18,8 @@ _USUAL_NAMES = {
     "context": "context passage article document instruction 上下文 材料 文章 指令",
     "reference": "reference references answer answers standardanswer groundtruth gold answerkey correctanswer target "
     "tgt ref translation classname labelname label labels class 参考答案 标准答案 正确答案 答案 参考译文 参考 译文 "
-    "标签 类别 classindex classid labelid category 分类 "
+    "标签 类别 真值 真实值 实际值 真实标签 真实类别 期望输出 预期输出 预期结果 expected expectedoutput truth truelabel "
+    "entities classindex classid labelid category 分类 "
     "transcript transcription canonicalsolution summary 摘要 star rating",
     "options": "options choices 选项",
     "ability": "ability 能力 能力项 子能力 能力点",
@@ -29,11 +30,13 @@ _USUAL_NAMES = {
     "reference_image": "referenceimage 参考图",
     "file": "file filename filepath path 文件 文件名 路径",
     "output": "output modeloutput prediction predictions pred response reply completion hypothesis hyp modelanswer "
-    "输出 模型输出 预测 预测结果 回复 模型回答 回答",
+    "predicted predictedlabel 输出 模型输出 模型答案 模型回复 实际输出 识别结果 预测值 预测标签 预测类别 "
+    "预测 预测结果 回复 模型回答 回答",
     "run": "run 轮次",
 }
 USUAL_NAMES = {role: names.split() for role, names in _USUAL_NAMES.items()}
 ITEM_ROLES = [role for role in USUAL_NAMES if role not in ("output", "run")]
+NUMBER_COLUMNS = ("classindex", "classid", "labelid")
 # Beside a question, these hold the text that it is about.
 _QUESTIONS, _PASSAGES = ("question", "题目", "问题"), ("text", "content", "文本", "原文", "内容")
 _ALL_NAMES = {name for names in USUAL_NAMES.values() for name in names}

@@ -3,9 +3,11 @@
 import re
 from pathlib import Path
 
+from engines.answers.kind import kind_named
+from engines.datasets.columns import assign_roles
 from engines.datasets.items import Item, Media
 from engines.datasets.media import media_kind_of
-from engines.datasets.tables import TABLE_SUFFIXES
+from engines.datasets.tables import TABLE_SUFFIXES, read_table
 from engines.errors import InputError
 from engines.files import format_suffix, read_text
 from engines.i18n import _
@@ -15,6 +17,12 @@ _SOURCES, _REFERENCES = ("source", "src", "原文"), ("reference", "ref", "targe
 _MAIN_NAMES = ("test", "测试集", "labels", "items", "metadata", *_REFERENCES)
 SPLITS = {"train", "training", "dev", "val", "valid", "validation", "test", "testing", "训练集", "验证集", "测试集"}
 _LANGUAGE_SUFFIX = re.compile(r"\.(zh|en|ja|ko|de|fr|ru|es|pt|it|ar|vi|th)")
+CLASS_LISTS = ("classes.txt", "class.txt")
+_ABOUT_THE_DATA = ("readme", "license", "licence", "copying", "notice", "说明")
+_SMALL_FILE_BYTES = 1 << 20
+# A folder's name is an answer only for these kinds: beside speech, it names the speaker and not the words.
+_NAMED_BY_FOLDER = {"label", "behaviour", "identity", "anomaly", "ocr"}
+_PARTS_OF_A_SET = {"images", "imgs", "jpegimages", "videos", "wavs", "recordings", "图片", "图像"}
 
 
 def _is_visible(name: str) -> bool:
@@ -41,8 +49,7 @@ def parallel_files(path: Path) -> tuple[Path, Path] | None:
         return sources[0], path
     if references := _with_part(path, _SOURCES, _REFERENCES):
         if len(references) > 1:
-            names = ", ".join(file.name for file in references)
-            raise InputError(_("{path}: choose one of these in its place: {names}.", path=path, names=names))
+            raise _choice(path, references)
         return path, references[0]
     if _LANGUAGE_SUFFIX.fullmatch(path.suffix):
         others = [file for file in _visible(path.parent) if file.stem == path.stem and file != path]
@@ -68,7 +75,9 @@ def class_folder_items(folder: Path, task: Task) -> list[Item]:
     """A folder for each class, holding media files or, for a task that labels text, text files."""
     classes, items = [path for path in _visible(folder) if path.is_dir()], []
     takes_text = task.inputs == ("text",) and "label" in task.answers
-    for class_folder in classes if len(classes) > 1 else []:
+    if not takes_text and _PARTS_OF_A_SET & {path.name.lower() for path in classes}:
+        return []
+    for class_folder in classes if len(classes) > 1 and _NAMED_BY_FOLDER & set(task.answers) else []:
         for file in sorted(class_folder.rglob("*")):
             relative = file.relative_to(folder)
             name = relative.as_posix()
@@ -83,6 +92,40 @@ def class_folder_items(folder: Path, task: Task) -> list[Item]:
     return items
 
 
+def unlabelled_items(folder: Path, task: Task) -> list[Item]:
+    """Media files alone, for a task whose outputs people can rate without a reference."""
+    if not task.rubric or len(task.inputs) > 1 or kind_named(task.answers[-1]).needs_reference:
+        return []
+    files = ((file.name, file) for file in _visible(folder) if media_kind_of(file) == task.inputs[0])
+    return [Item(name, media=(Media(task.inputs[0], name, str(file.absolute())),)) for name, file in files]
+
+
+def _describes_data(file: Path) -> bool:
+    """One JSON object that is no item, such as a data set's card or its statistics."""
+    if file.suffix.lower() != ".json" or file.stat().st_size > _SMALL_FILE_BYTES:
+        return False
+    table = read_table(file)
+    return len(table.rows) == 1 and not {"input", "reference"} & set(assign_roles(file, table.columns, {}))
+
+
+def _choice(folder: Path, parts: list[Path]) -> InputError:
+    names = ", ".join(part.name for part in parts[:12])
+    return InputError(_("{path}: choose one of these in its place: {names}.", path=folder, names=names))
+
+
+def only_text_file(folder: Path) -> Path | None:
+    """Of a folder with no table, leaving aside its licence, its notes and its list of classes."""
+    parts = [
+        path
+        for path in _visible(folder)
+        if not path.name.lower().startswith((*_ABOUT_THE_DATA, *CLASS_LISTS))
+        and not (path.suffix.lower() in (".json", ".md") or media_kind_of(path))
+    ]
+    if len(parts) > 1:
+        raise _choice(folder, parts)
+    return parts[0] if parts and parts[0].is_file() else None
+
+
 def table_name(file: Path) -> str:
     return file.name.removesuffix(".gz").rpartition(".")[0]
 
@@ -90,10 +133,9 @@ def table_name(file: Path) -> str:
 def tables_in(folder: Path) -> list[Path]:
     """One table a subject."""
     tables = [file for file in _visible(folder) if format_suffix(file) in TABLE_SUFFIXES]
-    tables = [
-        file for file in tables if file.suffix.lower() != ".json"
-    ] or tables  # Beside tables, JSON describes them.
+    # Beside tables, JSON describes them.
+    others = [file for file in tables if file.suffix.lower() != ".json"]
+    tables = others or [file for file in tables if not _describes_data(file)]
     if len(set(map(table_name, tables))) < len(tables):
-        names = ", ".join(file.name for file in tables)
-        raise InputError(_("{path}: choose one of these in its place: {names}.", path=folder, names=names))
+        raise _choice(folder, tables)
     return tables

@@ -33,6 +33,8 @@ def _rows_of_object(document: dict[str, Any]) -> list[Any]:
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         names = list(map(str, document["columns"]))
         return [dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in document["data"]]
+    if len(values) > 1 and not own_names and all(isinstance(value, str) for value in values):
+        return [{"id": key, "output": output} for key, output in document.items()]  # as SQuAD's predictions are
     return [document]
 
 

@@ -21,7 +21,6 @@ from engines.i18n import _
 from engines.settings import Settings
 from engines.standards.catalogue import Task
 
-CLASS_LISTS = ("classes.txt", "class.txt")
 _UNREAD = (".xls", ".et", ".ods", ".parquet", ".arrow", ".numbers", ".doc", ".docx", ".pdf")
 _ARCHIVES = (".zip", ".tar", ".tgz", ".rar", ".7z", ".bz2", ".xz")
 
@@ -72,8 +71,12 @@ class DataReader:
         if items := folders.class_folder_items(path, self._task):
             return DataSet(str(path), tuple(items))
         tables = {folders.table_name(file): self._in_folder(file) for file in folders.tables_in(path)}
-        if len(tables) < 2:
-            return next(iter(tables.values()), None)
+        if not tables and self._task.inputs == ("text",):
+            return self.read(file) if (file := folders.only_text_file(path)) else None
+        if not tables:
+            return DataSet(str(path), tuple(folders.unlabelled_items(path, self._task)))
+        if len(tables) == 1:
+            return next(iter(tables.values()))
         items = [
             replace(item, id=f"{name}/{item.id}", tags={**item.tags, "table": name})
             for name, table in tables.items()
@@ -120,5 +123,6 @@ def _classes_for(path: Path, settings: Settings) -> tuple[str, ...]:
         return tuple(name.strip() for name in settings.classes.split(","))
     if settings.classes:
         return () if settings.classes == "model" else read_classes(Path(settings.classes))
-    beside = [file for name in CLASS_LISTS if (file := (path if path.is_dir() else path.parent) / name).is_file()]
+    folder = path if path.is_dir() else path.parent
+    beside = [file for name in folders.CLASS_LISTS if (file := folder / name).is_file()]
     return read_classes(beside[0]) if beside else ()

@@ -1,10 +1,12 @@
 """Outputs made elsewhere, joined to their items."""
 
+import re
 from collections import Counter
 from pathlib import Path, PureWindowsPath
 
+from engines.answers.kind import kind_name_of
 from engines.datasets import plain_text
-from engines.datasets.columns import assign_roles, missing_column
+from engines.datasets.columns import NUMBER_COLUMNS, assign_roles, missing_column, plain_name
 from engines.datasets.delimited import likeliest_delimiter
 from engines.datasets.items import DataSet, Media, as_text, at_row
 from engines.datasets.media import find_media_file, media_kind_of
@@ -19,12 +21,41 @@ from engines.standards.catalogue import Task
 
 Outputs = dict[str, Response]  # by item id
 
+_DIGIT, _CLASS_NUMBERS = re.compile(r"\d"), re.compile(r"[\d\s\[\],.]+")
+_RANK = re.compile(r"top([0-9]{1,2})")
+
 
 def load_predictions(path: Path, dataset: DataSet, task: Task, settings: Settings) -> list[Outputs]:
     """The outputs of each run. An item may be absent; an output that belongs to no item is an error."""
     for module in modules_of("engines.datasets.formats"):
         if hasattr(module, "read_predictions") and (native := module.read_predictions(path, dataset, task, settings)):
             return list(native)
+    if path.is_dir():
+        raise InputError(_("{path}: no outputs were found in this folder. Choose the file that holds them.", path=path))
+    runs = _read(path, dataset, task, settings)
+    _refuse_unknown_numbering(path, runs, dataset, task)
+    return runs
+
+
+def _refuse_unknown_numbering(path: Path, runs: list[Outputs], dataset: DataSet, task: Task) -> None:
+    """Class numbers would all be marked wrong against class names."""
+    first = dataset.items[0]
+    if kind_name_of(first, task.answers) != "label" or dataset.classes:
+        return
+    outputs = [response.output for run in runs for response in run.values() if response.output]
+    labels = (as_text(item.reference) for item in dataset.items)
+    is_numbered = any(plain_name(name) in NUMBER_COLUMNS for name in first.tags) or any(map(_DIGIT.search, labels))
+    if outputs and not is_numbered and all(map(_CLASS_NUMBERS.fullmatch, outputs)):
+        message = _(
+            "{path}: the outputs number the classes, and {data} names them. "
+            "Set classes to the names in the order of their numbers, or to a file of them.",
+            path=path,
+            data=dataset.source,
+        )
+        raise InputError(message)
+
+
+def _read(path: Path, dataset: DataSet, task: Task, settings: Settings) -> list[Outputs]:
     expected = [settings.output_column, settings.id_column]
     if format_suffix(path) in TABLE_SUFFIXES:
         return _join(read_table(path, expected), dataset, task, settings)
@@ -65,12 +96,16 @@ def _key_column(table: Table, roles: dict[str, str], dataset: DataSet) -> tuple[
 def _join(table: Table, dataset: DataSet, task: Task, settings: Settings) -> list[Outputs]:
     id_column = settings.id_column if settings.id_column in table.columns else ""
     roles = assign_roles(table.path, table.columns, {"output": settings.output_column, "id": id_column})
-    if "output" not in roles:
+    ranks = sorted((int(match[1]), name) for name in table.columns if (match := _RANK.fullmatch(plain_name(name))))
+    ranked = [] if "output" in roles else [name for _rank, name in ranks]
+    if "output" not in roles and not ranked:
         raise missing_column(table.path, "output", table.columns)
     key_column, ids = _key_column(table, roles, dataset)
     runs: dict[str, Outputs] = {}
     for number, cells in table.rows:
         key = as_text(cells.get(key_column)).strip()
+        if key not in ids and key.removesuffix(".0") in ids:  # as pandas writes whole numbers
+            key = key.removesuffix(".0")
         if key not in ids:
             message = _(
                 "{where}: “{id}” is not one item of {data}, whose ids look like “{example}”.",
@@ -81,9 +116,12 @@ def _join(table: Table, dataset: DataSet, task: Task, settings: Settings) -> lis
             )
             raise InputError(message)
         outputs = runs.setdefault(as_text(cells.get(roles.get("run", ""))).strip(), {})
+        if "" in runs and len(runs) > 1:
+            raise InputError(_("{where}: some rows name their run, and some do not.", where=at_row(table.path, number)))
         if ids[key] in outputs:
             raise InputError(_("{where}: a second output for “{id}”.", where=at_row(table.path, number), id=key[:60]))
-        output = as_text(cells.get(roles["output"]))
+        ranking = [cells[name] for name in ranked if as_text(cells.get(name))]
+        output = as_text(ranking or cells.get(roles.get("output", "")))
         if task.output != "text" and (name := output.strip()):
             file = find_media_file(table.path.parent, name, at_row(table.path, number))
             outputs[ids[key]] = Response(media=(Media(task.output, name, str(file)),))

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from engines.datasets.columns import plain_name
 from engines.datasets.delimited import delimited_rows
+from engines.datasets.footers import Row, without_footers
 from engines.datasets.headers import ROWS_ABOVE_HEADER, GridRow, filled_width, find_header, implied_header
 from engines.datasets.items import at_row
 from engines.datasets.json_rows import json_rows
@@ -21,8 +22,6 @@ from engines.i18n import _
 TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".xlsm")
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 2_000
-
-Row = tuple[int, dict[str, Any]]  # the row's number in the file, and its cells
 
 _RECOGNISED = Layout()
 
@@ -114,4 +113,4 @@ def _from_grid(path: Path, grid: Iterable[GridRow], expected: Sequence[str], lay
             if cells[1 : len(header)] != header[1:] or plain_name(cells[0]) != plain_name(header[0]):
                 yield number, dict(zip(columns, cells, strict=False))
 
-    return Table(path, columns, _limited(path, rows(), layout))
+    return Table(path, columns, without_footers(path, _limited(path, rows(), layout)))
