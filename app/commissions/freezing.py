@@ -11,6 +11,7 @@ from app.commissions.opening import correct_commission, with_standards_of
 from app.commissions.operators import require_role
 from app.commissions.records import Commission, Plan, PlannedTask, Terms
 from app.commissions.surveying import Survey, is_tested, orders_of, survey_all
+from app.devices.records import absence
 from app.library.storing import record_data, same_content
 from app.record.records import Stored
 from app.record.workspace import Workspace
@@ -40,6 +41,8 @@ def _tests(workspace: Workspace, worker: Worker, terms: Terms, surveys: Sequence
         if isinstance(drafted, Drafted):
             data, task_id = same_content(workspace, drafted.kept.version), terms.tasks[position].task
             for model, test in enumerate(drafted.tests):
+                if absence(workspace, test.model.source.name, test.method.task_id):
+                    continue  # A feature that a device lacks has no test, and so never a score of 0.
                 deviations = tuple(explained(each, task_id, terms) for each in deviations_of(drafted, model))
                 test = replace(test, data=data.id if data else 0, position=position, deviations=deviations)
                 tests.append(worker.call(identified, test))

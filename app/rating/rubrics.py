@@ -10,7 +10,7 @@ from app.record.workspace import Workspace
 from engines.errors import InputError
 from engines.files import read_structured, write_atomically
 from engines.i18n import _
-from engines.metrics.definitions.opinion import METRICS
+from engines.metrics.metric import all_metrics
 from engines.rating.rubrics import Name, Rubric, bundled_rubrics
 
 
@@ -29,7 +29,7 @@ def find_rubric(workspace: Workspace, rubric_id: str) -> Rubric:
 
 def _check(rubric: Rubric) -> None:
     ids, metrics = [scale.id for scale in rubric.scales], [scale.metric for scale in rubric.scales if scale.metric]
-    known = [metric.id for metric in METRICS]
+    known = [metric.id for metric in all_metrics().values() if metric.needs == "vote"]
     if len(set(ids)) < len(ids) or len(set(metrics)) < len(metrics):
         raise InputError(_("Two indicators of the rubric have the same id or the same metric."))
     if unknown := [metric for metric in metrics if metric not in known]:

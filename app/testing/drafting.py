@@ -27,6 +27,7 @@ from engines.settings import Settings
 from engines.standards.catalogue import Task, find_task
 from engines.standards.claims import counts_by_ability, draw_for_claims
 from engines.standards.deviations import Deviation, shortfalls
+from engines.terminals.workstation import as_measured
 
 MAX_TURNS_COUNTED = 100
 
@@ -94,6 +95,7 @@ def _turns(item: Item, method: Method) -> int:
 def draft_tests(orders: Sequence[Order], store: EvidenceStore) -> Drafted:
     """For orders that differ only in their model. Everything is checked before anything is stored."""
     first, task = orders[0], find_task(orders[0].task)
+    orders = [replace(order, model=as_measured(task, order.model)) for order in orders]
     dataset, items = read_draw(first, store)
     # A method is learnt from the whole pool, so models that are asked alike share the work.
     traits = [_traits(order.model) for order in orders]

@@ -62,6 +62,7 @@ class Reply(Struct, frozen=True):
     earlier: tuple[str, ...] = ()  # in an episode, the outputs before it
     media: tuple[Media, ...] = ()
     indent: str = ""  # of the first line, which `text` has lost
+    observed: dict[str, Any] = {}
 
 
 class Unread(Struct, frozen=True):
@@ -83,6 +84,9 @@ class Kind:
     """The reference as a model should write it: for examples in prompts, and for people to read."""
 
     needs_reference: bool = True
+
+    reads_empty: bool = False
+    """An empty output can be its answer."""
 
     fits: Callable[[Item], bool] = lambda item: True
 

@@ -119,7 +119,8 @@ def compare(pairs: Sequence[tuple[Item, Any]], method: Method) -> list[Tallies]:
         key = key_of(item, method)
         # Top-5 means something only where the model ranks its classes.
         ranked = {"ranked": 1} if len(ranking) >= min(5, max(len(method.classes), 2)) else {}
-        rows.append({"correct": int(key in ranking[:1]), "top5": int(key in ranking[:5]), **ranked})
+        classes = {"true_class": key, "given_class": "".join(ranking[:1])} if "macro_f1" in method.task.metrics else {}
+        rows.append({"correct": int(key in ranking[:1]), "top5": int(key in ranking[:5]), **ranked, **classes})
     return rows
 
 

@@ -13,7 +13,8 @@ from engines.vision.shapes import Region
 
 
 def paired(found: Sequence[Region], true: Sequence[Region], method: Method, geometry: Geometry) -> list[Pairing]:
-    return pair_by_frame(found, true, geometry, method.settings.option("iou"), method.settings.option("confidence"))
+    threshold = method.settings.option("iou") + (1e-9 if method.task.standard.matches_above else 0)
+    return pair_by_frame(found, true, geometry, threshold, method.settings.option("confidence"))
 
 
 def pairings_of(item: Item, answer: Any, method: Method, geometry: Geometry) -> list[Pairing]:

@@ -101,7 +101,7 @@ def dataset_of_table(table: Table, task: Task, layout: Layout) -> DataSet:
     roles, needs_text = roles_of(table, task, chosen), "text" in task.inputs
     if "input" not in roles and needs_text:
         raise missing_column(table.path, "input", table.columns)
-    if "reference" not in roles and not task.rubric:
+    if "reference" not in roles and not task.rubric and not task.fields:
         raise missing_column(table.path, "reference", table.columns)
     free = [name for name in table.columns if name not in roles.values()]
     lettered = {} if chosen.get("options") == NO_COLUMN else option_columns(free)

@@ -59,8 +59,8 @@ def _read(kind: Kind, response: Response, item: Item, method: Method) -> tuple[S
     earlier = tuple(without_reasoning(turn.output or "") for turn in response.earlier)
     output = after_reasoning(response.output or "")
     indent = output[: len(output) - len(output.lstrip())].rpartition("\n")[2]
-    reply = Reply(output.strip(), response.finish == "length", earlier, response.media, indent)
-    value = kind.read(reply, item, method) if reply.text or reply.media else Unread("empty")
+    reply = Reply(output.strip(), response.finish == "length", earlier, response.media, indent, response.observed)
+    value = kind.read(reply, item, method) if reply.text or reply.media or kind.reads_empty else Unread("empty")
     if not isinstance(value, Unread):
         return "ok", value, ""
     if reply.is_cut:
