@@ -79,6 +79,7 @@ def leave_early(desk, path):
         station.leave()
 
 
+@pytest.mark.extended  # Five sittings in real time take half a minute.
 def test_five_raters_on_real_clips_with_packs_carried_between_folders(workspace, worker, tmp_path):
     scores = {"digits": [5, 4, 2], "videos": [3, 5]}
     sounds = [{"audio": shutil.copy(DIGITS / f"{n}_jackson_0.wav", tmp_path)} for n in range(3)]
