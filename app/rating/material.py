@@ -22,11 +22,10 @@ from engines.models.interface import Response
 from engines.rating.cleaning import Cleaned, clean
 from engines.rating.drawing import Block, draw_subsets
 from engines.rating.examples import Example
+from engines.rating.masking import MASK, telltale_words
 from engines.rating.protocol import Protocol, listed
 from engines.rating.rubrics import Rubric
-from engines.rating.stimuli import MASK, Lesson, Part, Stimulus, Trial, stimulus_of
-
-_SHORTEST_NAME = 4  # Masking a name such as "A" would mangle every reply.
+from engines.rating.stimuli import Lesson, Part, Stimulus, Trial, stimulus_of
 
 
 class Origin(Struct, frozen=True, gc=False):
@@ -82,8 +81,8 @@ def _weight(item: Item, column: str) -> float:
 
 def _hidden_words(tests: Sequence[Replies], protocol: Protocol) -> list[str]:
     sources = [each.test.model.source for each in tests]
-    names = {part for source in sources for name in (source.name, source.served_name) for part in name.split("/")}
-    return sorted({name for name in names if len(name.encode()) >= _SHORTEST_NAME} | set(listed(protocol.hide)))
+    names = [name for source in sources for name in (source.name, source.served_name)]
+    return sorted({*telltale_words(names), *listed(protocol.hide)})
 
 
 class _Builder:

@@ -7,8 +7,9 @@ from engines.answers.dialogue import conversation, turns_of
 from engines.answers.text import without_reasoning
 from engines.datasets.items import Item, Media, references_of
 from engines.models.interface import Response
+from engines.rating.masking import masked
 from engines.rating.rubrics import Rubric
-from engines.rating.stimuli import Role, masked
+from engines.rating.stimuli import Role
 
 
 class Piece(NamedTuple):

@@ -47,9 +47,11 @@ def _release(
 def _shortfall(sitting: Sitting, least: float) -> Release | None:
     if sitting.state != "counted" or not sitting.real_trials:
         return None
-    if sitting.completion is None:
-        return Release(cause="faults")
-    return Release(cause="completion") if sitting.completion < least - 1e-9 else None
+    if sitting.completion is not None and sitting.completion < least - 1e-9:
+        return Release(cause="completion")
+    # Faults are not the rater's doing, but a subset that they left mostly unrated is still to be rated.
+    excused = sum(map(sitting.ledger.is_excused, sitting.real_trials))
+    return Release(cause="faults") if 2 * excused > len(sitting.real_trials) else None
 
 
 def _receipt(

@@ -14,7 +14,6 @@ from engines.scripts import HAN, HANGUL, KANA
 Role = Literal["earlier_system", "earlier_input", "earlier_output", "input", "output", "reference"]
 ScoreValue = Annotated[int, Meta(ge=1, le=5)]
 
-MASK = "■■■"
 TALLEST_STANDARD_DEFINITION = 576  # A taller video that states no colour matrix is taken as BT.709.
 _UNIT = re.compile(rf"[{HAN}{KANA}{HANGUL}]|(?:[^\W{HAN}{KANA}{HANGUL}]|(?<=\w)['’.-](?=[a-zA-Z0-9]))+")
 
@@ -73,12 +72,3 @@ def stimulus_of(parts: Iterable[Part], task: Bilingual, protocol: Protocol) -> S
 
     kept = tuple(replace(part, seconds=round(seconds(part), 6)) for part in parts)
     return Stimulus(kept, round(sum(part.seconds for part in kept), 6), task)
-
-
-def masked(text: str, words: Iterable[str], given: str) -> str:
-    """The text without the words that would give its model away. A word that the item itself gives is no hint."""
-    for word in sorted(words, key=len, reverse=True):
-        pattern = re.compile(rf"(?<![a-z0-9]){re.escape(word)}(?![a-z])", re.IGNORECASE)
-        if not pattern.search(given):
-            text = pattern.sub(MASK, text)
-    return text

@@ -117,6 +117,11 @@ def test_faults_are_not_blamed_and_what_they_leave_unrated_is_a_deviation(worksp
     )
 
 
+def test_a_subset_that_faults_left_mostly_unrated_goes_to_a_reserve(workspace, panel):
+    receipt = import_votes(workspace, sit(next_pack(workspace, panel), lambda cycle: FAULT if cycle.position else 5))
+    assert (receipt.sitting.state, receipt.sitting.completion, bool(receipt.successor)) == ("faults", 1, True)
+
+
 def test_replacing_a_counted_rater_withdraws_the_figures_until_someone_has_taken_over(workspace, tests, panel):
     standing = rate_all(workspace, panel, as_written)
     for sitting in standing.sittings:

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from engines.errors import InputError
 from engines.metrics.metric import all_metrics
 from engines.rating.drawing import draw_raters, draw_subsets, draw_trials
+from engines.rating.masking import masked, telltale_words
 from engines.rating.protocol import Protocol, parse_protocol
 from engines.rating.rubrics import bundled_rubrics
-from engines.rating.stimuli import Part, Trial, masked, reading_units, stimulus_of
+from engines.rating.stimuli import Part, Trial, reading_units, stimulus_of
 from engines.standards.catalogue import all_tasks
 
 
@@ -61,6 +62,12 @@ def test_p_is_summed_over_the_tuple():
 def test_a_name_is_masked_unless_the_item_gives_it():
     assert masked("我是QWEN2，通义千问。Qwentin", ["Qwen", "通义千问"], "") == "我是■■■2，■■■。Qwentin"
     assert masked("A llama is a camelid.", ["llama"], "What is a Llama?") == "A llama is a camelid."
+
+
+def test_a_models_family_is_telltale_and_a_files_ordinary_name_is_not():
+    names = ["meta-llama/Llama-3-8B", "DeepSeek-R1", "predictions", "model2", "A", "shapes-small"]
+    expected = {"meta-llama", "Llama-3-8B", "Llama", "DeepSeek-R1", "DeepSeek", "model2", "shapes-small"}
+    assert telltale_words(names) == expected
 
 
 def test_settings_take_the_standards_symbols():
