@@ -34,6 +34,7 @@ class NewReport(Tab):
         self._groups: list[Group] = []
         self._wanted: Entry | Stored[Commission] | None = None
         self.commission, self.purpose = Choice[int](), Choice[Purpose]()
+        self.commission.setAccessibleName(_("Commission no."))
         self.tests = Table(_("Tests"), standing_columns(), _("There is no test to report."), many=True)
         languages: list[tuple[str, tuple[Language, ...]]] = [(name, (code,)) for code, name in LANGUAGE_NAMES.items()]
         self.languages = Choice([*languages, (" + ".join(LANGUAGE_NAMES.values()), tuple(LANGUAGE_NAMES))])
