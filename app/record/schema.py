@@ -27,7 +27,8 @@ CREATE TABLE responses (
 
 CREATE INDEX responses_by_test ON responses (test, run, item, failed, entry)
 
-CREATE UNIQUE INDEX one_reply_a_run ON responses (test, run, item) WHERE NOT failed
+CREATE UNIQUE INDEX one_reply_a_run ON responses (test, run, item, ifnull(json_extract(body, '$.corrects'), 0))
+WHERE NOT failed
 
 CREATE TABLE answers (
     id INTEGER PRIMARY KEY, entry INTEGER NOT NULL, response INTEGER NOT NULL, body TEXT NOT NULL

@@ -94,7 +94,8 @@ def timings(workspace: Workspace, test_id: int) -> list[tuple[float, float | Non
 
 
 def reply_count_and_last_entry(workspace: Workspace, test_id: int) -> tuple[int, int]:
-    query = "SELECT total(NOT failed), coalesce(max(entry), 0) FROM responses WHERE test = ?"
+    replies = "count(DISTINCT run << 32 | item) FILTER (WHERE NOT failed)"  # A corrected entry counts once.
+    query = f"SELECT {replies}, coalesce(max(entry), 0) FROM responses WHERE test = ?"
     count, entry = workspace.query(query, [test_id])[0]
     return int(count), entry
 

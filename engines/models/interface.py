@@ -40,6 +40,7 @@ class Response(Struct, frozen=True, omit_defaults=True, gc=False):
     fault: str = ""
     seconds: float | None = None  # of the attempt that succeeded
     first_token_seconds: float | None = None
+    corrects: int = 0  # the id of the stored response that it replaces, where an entry was sent back
     alone: bool = False  # nothing else was in flight, so `seconds` is a latency
     input_tokens: int | None = None
     output_tokens: int | None = None
