@@ -43,7 +43,7 @@ class RunQueue(QObject):
             run_test(self._workspace, worker, test, self._report, delivery)
             return standing_of(self._workspace, test)
 
-        self._enqueue(title, work)
+        self.enqueue(title, work)
 
     def add_plan(self, title: str, plan: Stored[Plan]) -> None:
         """Its tests share one worker, so each model loads once."""
@@ -57,7 +57,7 @@ class RunQueue(QObject):
 
             self._jobs.post(self, self.errors.extend, run_plan(self._workspace, worker, plan, self._report, starting))
 
-        self._enqueue(title, work)
+        self.enqueue(title, work)
 
     def toggle_pause(self) -> None:
         if self.job:
@@ -70,7 +70,7 @@ class RunQueue(QObject):
         if self.job:
             self.job.worker.cancel()
 
-    def _enqueue(self, title: str, work: Work) -> None:
+    def enqueue(self, title: str, work: Work) -> None:
         self.waiting.append((title, work))
         if not self.job:
             self.errors = []

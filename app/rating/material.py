@@ -79,10 +79,10 @@ def _weight(item: Item, column: str) -> float:
     raise InputError(_("Item {id} has no weight above 0 in the column “{name}”.", id=item.id, name=column))
 
 
-def _hidden_words(tests: Sequence[Replies], protocol: Protocol) -> list[str]:
+def hidden_words(tests: Sequence[Replies], further: str) -> list[str]:
     sources = [each.test.model.source for each in tests]
     names = [name for source in sources for name in (source.name, source.served_name)]
-    return sorted({*telltale_words(names), *listed(protocol.hide)})
+    return sorted({*telltale_words(names), *listed(further)})
 
 
 class _Builder:
@@ -197,7 +197,7 @@ def build_material(
     seed: int,
 ) -> Iterator[tuple[int, int] | tuple[Key, str]]:
     """Yields how many files are done and of how many; last, the key and the evidence file of the stimuli."""
-    builder, hidden = _Builder(store, rubric, protocol), _hidden_words(tests, protocol)
+    builder, hidden = _Builder(store, rubric, protocol), hidden_words(tests, protocol.hide)
     for replies in tests:
         builder.add_test(replies, hidden)
     for example in examples:

@@ -46,22 +46,22 @@ def find_panel(workspace: Workspace, number: int) -> Stored[Panel]:
     return panel
 
 
-def _rubric_id(order: PanelOrder) -> str:
-    named = {order.rubric or test.value.method.task.rubric for test in order.tests}
+def rubric_id_for(tests: Sequence[Stored[Test]], chosen: str) -> str:
+    named = {chosen or test.value.method.task.rubric for test in tests}
     if len(named) != 1 or "" in named:
         raise InputError(_("Choose tests whose tasks have the same rubric, or name a rubric for them."))
     return named.pop()
 
 
-def _with_indicators(rubric: Rubric, protocol: Protocol) -> Rubric:
+def with_indicators(rubric: Rubric, indicators: str) -> Rubric:
     known = [scale.id for scale in rubric.scales]
-    wanted = listed(protocol.indicators.lower()) or known
+    wanted = listed(indicators.lower()) or known
     if unknown := [name for name in wanted if name not in known]:
         raise InputError(_("“{text}” is none of: {known}.", text=unknown[0], known=", ".join(known)))
     return replace(rubric, scales=tuple(scale for scale in rubric.scales if scale.id in wanted))
 
 
-def _replies(workspace: Workspace, test: Stored[Test]) -> Replies:
+def replies_of(workspace: Workspace, test: Stored[Test]) -> Replies:
     """Items that were left out for failing stay out."""
     if standing_of(workspace, test).state != "complete":
         raise InputError(_("Test {number} is not complete, so it cannot be rated.", number=test.value.number))
@@ -101,12 +101,12 @@ def create_panel(
 ) -> Stored[Panel]:
     """`report` is told how many media files are ready, and of how many."""
     require_role(workspace, "tester")
-    protocol, rubric_id = order.protocol, _rubric_id(order)
-    rubric = _with_indicators(find_rubric(workspace, rubric_id), protocol)
+    protocol, rubric_id = order.protocol, rubric_id_for(order.tests, order.rubric)
+    rubric = with_indicators(find_rubric(workspace, rubric_id), protocol.indicators)
     seed = secrets.randbelow(1 << 31) if order.seed is None else order.seed
     _draw(roster(workspace), protocol, seed, Key())  # A short roster is told of before the slow work.
     examples = read_examples(order.examples, [scale.id for scale in rubric.scales]) if order.examples else []
-    tests = [_replies(workspace, test) for test in {test.id: test for test in order.tests}.values()]
+    tests = [replies_of(workspace, test) for test in {test.id: test for test in order.tests}.values()]
     for steps in worker.stream(build_material, workspace.evidence, tests, examples, rubric, protocol, seed):
         last = steps[-1]
         if isinstance(last[0], int):

@@ -16,6 +16,7 @@ from app.rating.records import Panel
 from app.record.change import as_json
 from app.record.records import Stored
 from app.record.workspace import Workspace
+from app.reports.chapters import chapters_with_figures
 from app.reports.results import Digests
 from app.testing.records import Opinion, Test
 from engines.errors import InputError
@@ -78,6 +79,8 @@ def _record_ids(workspace: Workspace, tests: Sequence[Stored[Test]], panels: lis
     """The tests and their panels with all that lies under them, and the plans, commissions and data above."""
     parents = dict(workspace.query("SELECT id, parent FROM records ORDER BY id"))
     below = {stored.id for stored in tests} | {stored.id for stored in panels}
+    for chapter in chapters_with_figures().values():
+        below.update(chapter.records(workspace, {test.id for test in tests}))
     for record_id, parent in parents.items():  # A parent is always the older.
         if parent in below:
             below.add(record_id)

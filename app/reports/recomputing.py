@@ -9,6 +9,7 @@ import msgspec
 from app.rating.analysis import opinions_of
 from app.record.records import Stored
 from app.record.workspace import Workspace
+from app.reports.chapters import chapters_with_figures
 from app.reports.results import ReportedTest, Results
 from app.testing.outcomes import find_test, standing_of
 from app.testing.records import Test
@@ -48,6 +49,23 @@ def _again(workspace: Workspace, worker: Worker, test: Stored[Test]) -> Result |
     return replace(standing, opinion=replace(stored, value=opinion) if opinion else None).result
 
 
+def _differences(stated: dict[str, float], found: dict[str, float]) -> list[str]:
+    return [
+        f"{name} {stated.get(name)} → {found.get(name)}"
+        for name in stated | found
+        if not math.isclose(stated.get(name, math.nan), found.get(name, math.nan), abs_tol=TOLERANCE)
+    ]
+
+
+def _check_chapter(workspace: Workspace, name: str, results: Results) -> Finding:
+    chapter, tests = chapters_with_figures()[name], {find_test(workspace, each.test).id for each in results.tests}
+    stated = dict(_numbers(results.chapters[name]))
+    if differences := _differences(stated, dict(_numbers(chapter.recomputed(workspace, tests)))):
+        return Finding("recomputed", False, f"{_(chapter.TITLE)}: {some(differences)}")
+    message = _("{chapter}: all {count} numbers recompute.", chapter=_(chapter.TITLE), count=len(stated))
+    return Finding("recomputed", True, message)
+
+
 def _check(workspace: Workspace, worker: Worker, reported: ReportedTest) -> Finding:
     if not reported.result.complete:
         return Finding("recomputed", None, _("Test {number} has no figures to recompute.", number=reported.test))
@@ -56,11 +74,7 @@ def _check(workspace: Workspace, worker: Worker, reported: ReportedTest) -> Find
     except InputError as error:
         return Finding("recomputed", False, f"#{reported.test}: {error}")
     stated = _numbers_of(reported.result)
-    differences = [
-        f"{name} {stated.get(name)} → {found.get(name)}"
-        for name in stated | found
-        if not math.isclose(stated.get(name, math.nan), found.get(name, math.nan), abs_tol=TOLERANCE)
-    ]
+    differences = _differences(stated, found)
     if differences:
         message = _(
             "Test {number} recomputes differently: {differences}", number=reported.test, differences=some(differences)
@@ -73,4 +87,5 @@ def _check(workspace: Workspace, worker: Worker, reported: ReportedTest) -> Find
 
 
 def recompute(workspace: Workspace, worker: Worker, results: Results) -> list[Finding]:
-    return [_check(workspace, worker, reported) for reported in results.tests]
+    chapters = [_check_chapter(workspace, name, results) for name in results.chapters]
+    return [*(_check(workspace, worker, reported) for reported in results.tests), *chapters]

@@ -1,5 +1,7 @@
 """A document's results as data: its attachment, and the source of its tables. No item is ever in it."""
 
+from typing import Any
+
 import msgspec
 from msgspec import Struct
 
@@ -71,6 +73,7 @@ class Results(Struct, frozen=True, kw_only=True):
     chain_length: int
     chain_head: str
     build: str  # as `selfcheck` validated it
+    chapters: dict[str, Any] = {}  # the figures of the chapters that have their own
 
     @property
     def has_deviations(self) -> bool:

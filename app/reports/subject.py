@@ -13,6 +13,7 @@ from app.commissions.verdicts import overall, verdicts_of
 from app.library.records import Provenance
 from app.record.records import Stored
 from app.record.workspace import Workspace
+from app.reports.chapters import chapters_with_figures
 from app.reports.lab import lab_of
 from app.reports.manifest import digests_of, manifest_of
 from app.reports.records import Basis, Lab, Request
@@ -193,6 +194,11 @@ def gather(workspace: Workspace, request: Request, basis: Basis) -> Subject:
         chain_length=basis.chain_length,
         chain_head=basis.chain_head,
         build=validation.value.build if validation else "",
+        chapters={
+            name: figures
+            for name, chapter in chapters_with_figures().items()
+            if (figures := chapter.figures(workspace, {test.id for test in tests}))
+        },
     )
     if earlier and original and request.kind == "certificate":  # It repeats its report, whatever has happened since.
         results = replace(earlier, number=basis.number, kind=request.kind, original=earlier.number)

@@ -14,7 +14,8 @@ from app.record.workspace import Workspace
 from app.testing.outcomes import exclusively, record_outcome, standing_of
 from app.testing.records import Launch, Test
 from app.testing.responses import Marked, add_responses, current_answers
-from app.work.worker import Crashed, Worker
+from app.work.draining import Drain
+from app.work.worker import Worker
 from engines.datasets.predictions import Outputs
 from engines.environment import Environment, current_environment
 from engines.evaluation.asking import ask
@@ -25,10 +26,6 @@ from engines.models import sources
 from engines.models.imported import ImportedOutputs
 from engines.models.interface import Model, faulted
 from engines.settings import Settings, with_delivery_of
-
-# Past these, the fault is the server's or the model's and not an item's, so the test stops and can be resumed.
-FAILURES_IN_A_ROW = 40
-CRASHES_IN_A_ROW = 3
 
 Slot = tuple[int, int]  # a run, from 1, and an item's position
 
@@ -77,8 +74,6 @@ class _Run:
     ) -> None:
         self._workspace, self._worker, self._test, self._report = workspace, worker, test, report
         self._counts: Counter[str] = Counter()
-        self._failures_in_a_row = 0
-        self._crashes_in_a_row = 0
         rows = current_answers(workspace, test.id)
         failed = {(row.run, row.item): None for row in rows if row.answer.status == "failed"}
         asked = {(row.run, row.item) for row in rows}
@@ -92,43 +87,25 @@ class _Run:
         total = self._test.value.runs * self._test.value.item_count
         self._report(Progress(self._test.id, self._counts.total(), total, dict(self._counts), answers))
 
-    def _store(self, pending: dict[Slot, None], rows: list[Marked]) -> None:
+    def _store(self, rows: list[Marked]) -> list[tuple[Slot, bool]]:
         add_responses(self._workspace, self._test.id, rows)
-        for row in rows:
-            del pending[row.run, row.item]
-            self._failures_in_a_row = self._failures_in_a_row + 1 if row.answer.status == "failed" else 0
-        self._crashes_in_a_row *= bool(self._failures_in_a_row)
         self._tell([(row.run, row.answer) for row in rows])
-
-    @property
-    def _is_hopeless(self) -> bool:
-        return self._failures_in_a_row >= FAILURES_IN_A_ROW or self._crashes_in_a_row >= CRASHES_IN_A_ROW
-
-    def _drain(self, pending: dict[Slot, None], settings: Settings) -> None:
-        singly = False
-        while pending and not self._is_hopeless:
-            self._worker.call(_load, self._test.value)  # Loading is not held to an item's time-out.
-            job = (self._test.value, self._workspace.evidence, settings, list(pending), singly)
-            try:
-                for steps in self._worker.stream(_ask_and_mark, *job, patience=settings.timeout + 5):
-                    if rows := [row for step in steps for row in step]:
-                        self._store(pending, rows)
-                    if self._is_hopeless:
-                        return
-            except Crashed as crash:
-                # After a batch crashes its items go singly, until the one to blame is found.
-                if singly and pending:
-                    self._crashes_in_a_row += 1
-                    self._store(pending, [Marked(*next(iter(pending)), faulted(str(crash)), Answer("failed"))])
-                singly = not singly
+        return [((row.run, row.item), row.answer.status == "failed") for row in rows]
 
     def finish(self, settings: Settings) -> None:
         if any(self._queues):
             environment = self._worker.call(_load, self._test.value)
             with self._workspace.change("start test") as change:
                 change.add(Launch(environment=environment, settings=settings), self._test.id)
+
+        def start(slots: list[Slot], singly: bool) -> Iterator[list[list[Marked]]]:
+            self._worker.call(_load, self._test.value)  # Loading is not held to an item's time-out.
+            job = (self._test.value, self._workspace.evidence, settings, slots, singly)
+            return self._worker.stream(_ask_and_mark, *job, patience=settings.timeout + 5)
+
+        drain = Drain()
         for pending in self._queues:
-            self._drain(pending, settings)
+            drain.run(pending, start, self._store, lambda slot, cause: Marked(*slot, faulted(cause), Answer("failed")))
 
 
 def run_test(

@@ -1,6 +1,7 @@
 """Known-answer vectors, from every TOML file in resources/selfcheck. They take the way that a user's files take."""
 
 import math
+import pkgutil
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -36,6 +37,9 @@ class Vector(Struct, frozen=True, forbid_unknown_fields=True):
     tallies: list[list[dict[str, Any]]] = []  # by run, then item
     repeats: list[int] = []  # how many runs each of those stands for
     seconds: list[float] = []
+    # Or `module:function`, which takes `arguments` and gives figures by name:
+    function: str = ""
+    arguments: dict[str, Any] = {}
 
 
 @cache
@@ -65,6 +69,8 @@ def _figures(vector: Vector) -> dict[str, Figure]:
     from engines.evaluation.marking import Answer
     from engines.evaluation.summary import summarise
 
+    if vector.function:
+        return dict(pkgutil.resolve_name(vector.function)(**vector.arguments))
     if vector.votes:
         from engines.rating.statistics import mean_figure
 
@@ -92,7 +98,7 @@ def check_vector(name: str, vector: Vector) -> Finding:
         return Finding("vector", False, f"{name}: {explain(error)}")
     faults = []
     for metric, value in vector.expected.items():
-        figure = figures.get(all_metrics()[metric].reported_id, Figure())
+        figure = figures.get(metric if vector.function else all_metrics()[metric].reported_id, Figure())
         pairs = zip((value, *vector.intervals.get(metric, ())), (figure.value, figure.low, figure.high), strict=False)
         faults += [
             _("{metric} is {found}, and should be {expected}", metric=metric, found=found, expected=expected)
