@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import msgspec
 import numpy as np
@@ -14,6 +15,8 @@ from engines.errors import InputError
 from engines.models.encoders.description import SoundDescription
 from engines.models.encoders.sound import to_numbers, windows
 from engines.models.sources import driver_of, identify, local_source
+from engines.settings import Settings
+from tests.support.hub import hub_model
 from tests.support.local_models import asking, open_local, responses, write_graph, write_tokenizer
 
 SOUND = {"kind": "audio", "rate": 16000, "full_scale": 1, "normalise": "none"}
@@ -93,6 +96,18 @@ def test_a_speaker_encoder_gives_a_vector_for_each_recording(tmp_path):
     assert embeddings(found) == ["fault", [[0.5, -0.5], [0.25, -0.25]]]
 
 
+def test_a_speaker_encoder_verifies_pairs(tmp_path, workspace, worker):
+    graph = describe(write_graph(tmp_path / "model/m.onnx", LEVEL, signs=[1.0, -1.0]), WAVEFORM)
+    for name, level in {"a": 0.5, "b": 0.2, "c": -0.4}.items():
+        write_sound(tmp_path / f"{name}.wav", level)
+    pairs = [(["a.wav", "b.wav"], "same"), (["a.wav", "c.wav"], "different"), (["b.wav", "c.wav"], "same")]
+    rows = [json.dumps({"audio": files, "reference": truth}) for files, truth in pairs]
+    (tmp_path / "pairs.jsonl").write_text("\n".join(rows))
+    order = Order(task="speaker-recognition", data=tmp_path / "pairs.jsonl", model=local_source(graph), runs=1)
+    result = run_test(workspace, worker, prepare_test(workspace, worker, order))
+    assert result.metrics["accuracy"].value == pytest.approx(2 / 3)
+
+
 def test_a_description_that_omits_the_scale_or_does_not_fit_is_refused(tmp_path):
     graph = write_graph(tmp_path / "m.onnx", LEVEL, signs=[1.0, -1.0])
     with pytest.raises(InputError, match=r"m\.toml.*full_scale"):
@@ -108,10 +123,11 @@ WORDS = """words (int32[b, 3] text) => (float[b, 2] out) {
     vectors = Gather (table, text)
     out = ReduceSum <keepdims = 0> (vectors, along)
 }"""
-COLOUR = """colour (float[1, 3, 2, 2] pixels) => (float[1, 2] out) {
+COLOUR = """colour (float[1, 3, 2, 2] pixels) => (float[1, n] out) {
     means = ReduceMean <keepdims = 0> (pixels, sides)
-    out = Gather <axis = 1> (means, red_and_blue)
+    out = MatMul (means, colours)
 }"""
+PICTURE = {"kind": "image", "resize": "stretch", "size": 2, "divide_by": 255, "mean": 0, "std": 1}
 
 
 def test_paired_encoders_each_take_their_own_medium(tmp_path, worker):
@@ -119,8 +135,7 @@ def test_paired_encoders_each_take_their_own_medium(tmp_path, worker):
     words = write_graph(folder / "text.onnx", WORDS, table=[[9.0, 9.0], [3.0, 0.0], [0.0, 4.0], [0.0, 0.0]], along=[1])
     describe(words, {"kind": "text", "max_tokens": 77, "pad_token": 3})
     write_tokenizer(folder, ["?", "red", "blue", "pad"])
-    picture = {"kind": "image", "resize": "stretch", "size": 2, "divide_by": 255, "mean": 0, "std": 1}
-    describe(write_graph(folder / "image.onnx", COLOUR, sides=[2, 3], red_and_blue=[0, 2]), picture)
+    describe(write_graph(folder / "image.onnx", COLOUR, sides=[2, 3], colours=[[1.0, 0], [0, 0], [0, 1]]), PICTURE)
     describe(write_graph(folder / "audio.onnx", LEVEL, signs=[1.0, -1.0]), WAVEFORM)
     Image.new("RGB", (5, 4), "blue").save(tmp_path / "blue.png")
     source = add_local_model(worker, str(folder))
@@ -136,3 +151,20 @@ def test_paired_encoders_each_take_their_own_medium(tmp_path, worker):
     expected = [[[0.6, 0.8]], [[0, 1]], [[0.5, -0.5]], [[1, 0]], "too_long", "fault"]
     assert embeddings(responses(open_local(folder), requests)) == expected
     assert set(identify(local_source(words)).files) == {"text.onnx", "text.toml", "tokenizer.json"}
+
+
+@pytest.mark.extended
+def test_minilm_as_the_text_half_of_a_pair_finds_pictures_by_their_colour(tmp_path, workspace, worker):
+    folder = shutil.copytree(hub_model("Xenova/all-MiniLM-L6-v2").location, tmp_path / "model")
+    names = {"red": "A red sports car", "green": "Green leaves in spring", "blue": "The sky is blue today"}
+    colours = [vector for (vector,) in embeddings(responses(open_local(folder), [*map(asking, names)]))]
+    describe(folder / "onnx/model.onnx", {"kind": "text", "max_tokens": 512, "pooling": "mean"})
+    describe(write_graph(folder / "onnx/image.onnx", COLOUR, sides=[2, 3], colours=colours), PICTURE)
+    for name in names:
+        Image.new("RGB", (4, 4), name).save(tmp_path / f"{name}.png")
+    rows = [f"{name}.png,{text}" for name, text in names.items()]
+    (tmp_path / "pairs.csv").write_text("\n".join(["image,text", *rows]))
+    settings, source = Settings(options={"top_k": 1}), add_local_model(worker, str(folder), "pair")
+    order = Order(task="image-text-retrieval", data=tmp_path / "pairs.csv", model=source, runs=1, settings=settings)
+    test = prepare_test(workspace, worker, order)
+    assert run_test(workspace, worker, test).metrics["accuracy"].value == 1
