@@ -5,12 +5,14 @@ from datetime import date
 import tomli_w
 from msgspec.structs import asdict
 
+from app.commissions.panel_terms import differences
 from app.commissions.plan_file import Table
 from app.commissions.records import Commission, PlannedTask, Terms
 from app.models.registry import registered_models
 from engines.i18n import _
 from engines.models.interface import ModelSource
 from engines.models.sources import IMPORTED
+from engines.rating.protocol import Protocol
 from engines.settings import changed_settings
 from engines.standards.catalogue import find_task
 from engines.standards.decisions import Limit
@@ -42,6 +44,7 @@ def _limit_table(limit: Limit) -> Table:
 
 def _task_table(planned: PlannedTask) -> Table:
     table = asdict(planned) | {"settings": changed_settings(planned.settings), "limits": None}
+    table["panel"] = differences(planned.panel, Protocol())
     return {"task": "", "data": planned.data} | _given(table) | {"task": find_task(planned.task).alias}
 
 

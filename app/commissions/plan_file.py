@@ -21,6 +21,7 @@ from engines.files import read_text
 from engines.i18n import _
 from engines.models.interface import ModelSource
 from engines.models.sources import IMPORTED, is_url
+from engines.rating.protocol import parse_protocol
 from engines.settings import parse_settings
 from engines.standards.catalogue import Task, all_tasks, find_task
 from engines.standards.decisions import DecisionRule, Limit
@@ -67,6 +68,7 @@ class _Task(Struct, forbid_unknown_fields=True):
     runs: Annotated[int, Meta(ge=1, le=100)] = 3
     outputs: dict[str, str] = {}
     settings: Table = {}
+    panel: Table = {}
     limit: tuple[Table, ...] = ()
 
 
@@ -150,6 +152,7 @@ def _task(table: Table, defaults: Table, folder: Path) -> PlannedTask:
         seed=written.seed,
         runs=written.runs,
         settings=parse_settings(settings),
+        panel=parse_protocol({_key(name): str(value) for name, value in (shared.panel | written.panel).items()}),
         limits=tuple(map(_limit, written.limit)),
         outputs={model: _located(path, folder) for model, path in written.outputs.items()},
     )

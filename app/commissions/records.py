@@ -11,6 +11,7 @@ from msgspec import Struct
 from app.record.records import Record
 from engines.i18n import N_
 from engines.models.interface import ModelSource
+from engines.rating.protocol import Protocol
 from engines.settings import Settings
 from engines.standards.decisions import DecisionRule, Limit
 from engines.standards.deviations import Deviation
@@ -54,6 +55,7 @@ class PlannedTask(Struct, frozen=True, kw_only=True):
     runs: int = 3
     settings: Settings = Settings()
     limits: tuple[Limit, ...] = ()
+    panel: Protocol = Protocol()  # for a task that people rate
     outputs: dict[str, str] = {}  # the file of each model whose outputs are imported, by the model's name
 
 

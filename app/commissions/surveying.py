@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from app.commissions.feeding import unfed_metrics
 from app.commissions.records import PlannedTask, Terms
 from app.record.workspace import Workspace
 from app.testing.drafting import Drafted, Order, draft_tests
@@ -57,11 +58,35 @@ def dry_store(workspace: Workspace | None) -> DryStore:
     return DryStore(workspace.evidence.folder if workspace else Path())
 
 
+def _check_limits_are_fed(
+    worker: Worker, planned: PlannedTask, orders: list[Order], drafted: Drafted, store: DryStore
+) -> None:
+    from engines.evaluation.wording import metric_name
+
+    names = [limit.metric for limit in planned.limits]
+    alike = {
+        (order.model.kind == IMPORTED, test.runs): (order, test)
+        for order, test in zip(orders, drafted.tests, strict=True)
+    }
+    for order, test in alike.values():
+        if unfed := worker.call(unfed_metrics, order, test.method, test.runs, names, store):
+            message = _(
+                "These items and runs can never give {metric}, so its limit could not be judged. "
+                "Change the data or the runs, or remove the limit.",
+                metric=", ".join(map(metric_name, unfed)),
+            )
+            raise InputError(message)
+
+
 def survey(workspace: Workspace | None, worker: Worker, terms: Terms, planned: PlannedTask) -> Survey:
     if not (is_tested(planned) and terms.models):
         return None
     try:
-        return worker.call(draft_tests, orders_of(workspace, terms, planned), dry_store(workspace))
+        orders, store = orders_of(workspace, terms, planned), dry_store(workspace)
+        drafted = worker.call(draft_tests, orders, store)
+        if planned.limits:
+            _check_limits_are_fed(worker, planned, orders, drafted, store)
+        return drafted
     except InputError as error:
         return str(error)
 

@@ -26,7 +26,8 @@ class LiveDraft(QObject):
         self._is_saving = self._is_reading = False
 
     def _key(self, planned: PlannedTask) -> bytes:
-        return msgspec.json.encode((replace(planned, limits=()), self.terms.models))
+        limited = [limit.metric for limit in planned.limits]
+        return msgspec.json.encode((replace(planned, limits=()), limited, self.terms.models))
 
     def survey_of(self, planned: PlannedTask) -> Survey:
         return self._surveys.get(self._key(planned))

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLayout, QScrollArea, QTabWidget, QWidget
 
+from app.commissions.panel_terms import is_rated
 from app.commissions.records import PlannedTask, Terms
 from app.record.workspace import Workspace
 from engines.errors import InputError
@@ -13,6 +14,7 @@ from engines.i18n import _
 from engines.models.sources import IMPORTED
 from engines.standards.catalogue import find_task
 from views.commissions.limits_form import LimitsForm
+from views.commissions.panel_form import PanelForm
 from views.kit.fields import PathField, whole_number
 from views.kit.widgets import Notice, button, column, form, holder, label, row, scrolling
 from views.runs.data_field import DataField
@@ -74,6 +76,9 @@ class TaskDialog(QDialog):
         self.tabs.addTab(_sheet(self.settings), _("Prompts, decoding and scoring"))
         self._limits_sheet = _sheet(self.limits)
         self.tabs.addTab(self._limits_sheet, _("Limits"))
+        self.panel = PanelForm(planned.panel)
+        self._panel_tab = self.tabs.addTab(_sheet(self.panel), _("Rating panel"))
+        self.tabs.setTabVisible(self._panel_tab, is_rated(planned))
         self.tabs.currentChanged.connect(self._offer_limits)
         self.save_button = button(_("Save"), self._save, "primary")
         self.save_button.setDefault(True)
@@ -97,6 +102,7 @@ class TaskDialog(QDialog):
                 runs=self.runs.value(),
                 settings=self.settings.settings(),
                 limits=self.limits.limits(),
+                panel=self.panel.protocol(),
                 outputs={name: str(field.path().absolute()) for name, field in self.outputs.items() if field.text()},
             )
         except InputError as error:
@@ -107,6 +113,7 @@ class TaskDialog(QDialog):
         """The scoring method decides which metrics there are."""
         if self.tabs.currentWidget() is self._limits_sheet and (edited := self._edited()):
             self.limits.show_limits(edited)
+            self.tabs.setTabVisible(self._panel_tab, is_rated(edited))
 
     def _save(self) -> None:
         if edited := self._edited():

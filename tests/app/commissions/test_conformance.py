@@ -11,6 +11,8 @@ from engines.standards.decisions import Limit
 from tests.support.files import write_sums
 from tests.support.plans import BASIC, ENHANCED, small_terms
 
+PROGRAM = {"prompt": "def one():\n", "entry_point": "one", "test": "def check(f):\n    assert f() == 1"}
+
 
 def checked(worker, terms, workspace=None):
     surveys = survey_all(workspace, worker, terms)
@@ -88,3 +90,21 @@ def test_calls_count_models_runs_and_turns_and_time_comes_from_a_trial(worker, s
     assert "about 1 h 30 min. Tests not yet timed: 3" in str(estimate(surveys, {pace_key(server.source, ENHANCED): 90}))
     assert estimate(surveys, trial_paces(None, worker, terms, [sums])).timed == 2
     assert len(server.requests) == 2 * 8
+
+
+@pytest.mark.parametrize(
+    ("task", "row", "metric", "runs", "is_fed"),
+    [
+        ("45288.2/5.2.2", {"input": "A long text."}, "rouge_l", 3, False),
+        ("45288.2/5.2.2", {"input": "A long text."}, "mos", 3, True),
+        ("45288.2/5.2.2", {"input": "A long text.", "reference": "A text."}, "rouge_l", 3, True),
+        ("45288.2/5.1.2", {"input": "Goal", "A": "sport", "B": "games", "reference": "A"}, "f1", 3, False),
+        ("45288.2/5.2.7", PROGRAM, "pass_at_5", 3, False),
+        ("45288.2/5.2.7", PROGRAM, "pass_at_5", 5, True),
+    ],
+)
+def test_a_limit_that_the_data_cannot_feed_stops_the_plan(worker, server, tmp_path, task, row, metric, runs, is_fed):
+    (data := tmp_path / "items.jsonl").write_text(json.dumps(row))
+    planned = PlannedTask(task=task, data=str(data), runs=runs, limits=(Limit(metric=metric, value=1, source="C"),))
+    found, _surveys = checked(worker, Terms(models=(server.source,), tasks=(planned,), decision_rule="simple"))
+    assert ["can never give" in problem for problem in found.problems] == ([] if is_fed else [True])
