@@ -51,7 +51,7 @@ def _tests(workspace: Workspace, worker: Worker, terms: Terms, surveys: Sequence
 
 def _agreed(planned: PlannedTask) -> object:
     """What its tests do not hold. Paths are not part of it, so a plan can move with its data."""
-    return planned.task, planned.abilities, planned.limits
+    return planned.task, planned.abilities, planned.limits, planned.panel
 
 
 def _changes(plan: Plan, frozen: list[Test], terms: Terms, tests: list[Test], found: Conformance) -> Iterator[str]:
