@@ -81,9 +81,7 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
             def move_bar(progress: Progress) -> None:
                 if progress.test not in bar_ids:
                     bar_ids[progress.test] = bars.add_task("", total=progress.total, completed=progress.done)
-                bars.update(
-                    bar_ids[progress.test], completed=progress.done, description=wording.counts_line(progress.counts)
-                )
+                bars.update(bar_ids[progress.test], completed=progress.done, description=progress.line)
 
             yield move_bar
         return
@@ -93,6 +91,6 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
         nonlocal last_line
         if time.monotonic() - last_line > SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
-            tell(f"{progress.done}/{progress.total}  {wording.counts_line(progress.counts)}")
+            tell(f"{progress.done}/{progress.total}  {progress.line}")
 
     yield print_line

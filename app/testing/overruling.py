@@ -102,6 +102,8 @@ def overrule(workspace: Workspace, worker: Worker, test: Stored[Test], decision:
         runs = [
             run for run, reply in replies.items() if (reply.output, reply.finish) == (response.output, response.finish)
         ]
+        if test.value.method.is_encoded:  # An embedding's answer depends on its run's gallery too.
+            runs = [decision.run]
         overruling = Overruling(
             item_id=decision.item_id,
             runs=tuple(runs),

@@ -11,6 +11,7 @@ from app.commissions.order_of_work import check_may_run
 from app.rating.quiet import turn_to_run
 from app.record.records import Stored
 from app.record.workspace import Workspace
+from app.testing.encoding import encode_galleries, galleries_of, gallery_line
 from app.testing.outcomes import exclusively, record_outcome, standing_of
 from app.testing.records import Launch, Test
 from app.testing.responses import Marked, add_responses, current_answers
@@ -21,6 +22,7 @@ from engines.environment import Environment, current_environment
 from engines.evaluation.asking import ask
 from engines.evaluation.marking import Answer, mark
 from engines.evaluation.result import Result
+from engines.evaluation.wording import counts_line
 from engines.evidence import EvidenceStore, portable
 from engines.models import sources
 from engines.models.imported import ImportedOutputs
@@ -38,6 +40,11 @@ class Progress(Struct, frozen=True):
     total: int
     counts: dict[str, int]
     answers: list[tuple[int, Answer]]  # new since the last, by run
+    gallery: tuple[int, int] = (0, 0)  # entries embedded and of how many, which comes before the first query
+
+    @property
+    def line(self) -> str:
+        return gallery_line(*self.gallery) if self.gallery[0] < self.gallery[1] else counts_line(self.counts)
 
 
 def _load(test: Test) -> Environment:
@@ -52,12 +59,17 @@ def _model_of(test: Test, store: EvidenceStore, run: int) -> Model:
 
 
 def _ask_and_mark(
-    test: Test, store: EvidenceStore, settings: Settings, slots: Sequence[Slot], singly: bool
+    test: Test,
+    store: EvidenceStore,
+    settings: Settings,
+    slots: Sequence[Slot],
+    singly: bool,
+    galleries: dict[int, tuple[str, ...]],
 ) -> Iterator[list[Marked]]:
     items = store.get_items(test.items)
     method = replace(test.method, examples=tuple(store.located(test.method.examples)))
     for run in range(1, test.runs + 1):
-        model = _model_of(test, store, run)
+        model, method = _model_of(test, store, run), replace(method, encoded=galleries[run])
         positions = [item for slot_run, item in slots if slot_run == run]
         for group in [[position] for position in positions] if singly else [positions]:
             asked = [items[position] for position in group]
@@ -82,10 +94,10 @@ class _Run:
         self._queues = [dict.fromkeys(slot for slot in slots if slot not in asked), dict.fromkeys(sorted(failed))]
         self._tell([(row.run, row.answer) for row in rows if row.answer.status != "failed"])
 
-    def _tell(self, answers: list[tuple[int, Answer]]) -> None:
+    def _tell(self, answers: list[tuple[int, Answer]], gallery: tuple[int, int] = (0, 0)) -> None:
         self._counts.update(answer.status for _run, answer in answers)
         total = self._test.value.runs * self._test.value.item_count
-        self._report(Progress(self._test.id, self._counts.total(), total, dict(self._counts), answers))
+        self._report(Progress(self._test.id, self._counts.total(), total, dict(self._counts), answers, gallery))
 
     def _store(self, rows: list[Marked]) -> list[tuple[Slot, bool]]:
         add_responses(self._workspace, self._test.id, rows)
@@ -97,10 +109,12 @@ class _Run:
             environment = self._worker.call(_load, self._test.value)
             with self._workspace.change("start test") as change:
                 change.add(Launch(environment=environment, settings=settings), self._test.id)
+            encode_galleries(self._workspace, self._worker, self._test, settings, lambda *done: self._tell([], done))
+        galleries = galleries_of(self._workspace, self._test)
 
         def start(slots: list[Slot], singly: bool) -> Iterator[list[list[Marked]]]:
             self._worker.call(_load, self._test.value)  # Loading is not held to an item's time-out.
-            job = (self._test.value, self._workspace.evidence, settings, slots, singly)
+            job = (self._test.value, self._workspace.evidence, settings, slots, singly, galleries)
             return self._worker.stream(_ask_and_mark, *job, patience=settings.timeout + 5)
 
         drain = Drain()

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from engines.answers.embedded import container
 from engines.answers.kind import NO_ANSWER, Kind, Method, Reply, Tallies, Unread
-from engines.answers.text import statements
+from engines.answers.text import statements, tidy
 from engines.answers.vectors import gallery_of, one_vector
 from engines.datasets.items import DataSet, Item, Media, as_text, references_of
 from engines.errors import InputError
@@ -78,7 +78,7 @@ def _names(text: str) -> list[str]:
 
 
 def _numbered(text: str, entries: Sequence[Item]) -> list[str]:
-    phrases = (*(statement.text.strip() for statement in statements(text)), text, " ".join(_names(text)))
+    phrases = (*(statement.text.strip() for statement in statements(tidy(text))), text, " ".join(_names(text)))
     numbers = re.findall(r"\d+", next((phrase for phrase in phrases if _NUMBERS.fullmatch(phrase)), ""))
     return [entries[int(number) - 1].id if 1 <= int(number) <= len(entries) else f"#{number}" for number in numbers]
 

@@ -56,6 +56,8 @@ class Gallery:
         import numpy as np
 
         by_place = dict(pair for path in method.encoded for pair in _decode_stored(Path(path).read_bytes()))
+        if len(by_place) < len(method.gallery):
+            raise ValueError("The run's gallery has not been embedded.")
         self.responses = {method.gallery[place].id: response for place, response in by_place.items()}
         vectors = {place: one_vector(by_place[place].output) for place in sorted(by_place)}
         known = {place: vector for place, vector in vectors.items() if vector is not None}

@@ -98,7 +98,7 @@ class RunMonitor(QWidget):
 
         done, total = live.progress.done, live.progress.total
         self.bar.setValue(done)
-        self._counts.setText(wording.counts_line(live.progress.counts))
+        self._counts.setText(live.progress.line)
         pace = _("Paused") if is_paused else self._time_left(done, total) if self._runs.job else ""
         queued = _("Tests waiting: {count}", count=len(self._runs.waiting)) if self._runs.waiting else ""
         self._status.setText(" · ".join(filter(None, (f"{done} / {total}", pace, queued))))

@@ -96,7 +96,7 @@ def test_each_run_has_its_own_gallery_and_a_fault_in_one_resumes_from_that_entry
     assert (4, 12) in seen
     assert rescore(workspace, worker, test).value.changed == 0
     decision = {"item_id": "all red", "run": 2, "reason": "Checked"}
-    assert overrule(workspace, worker, test, Decision(ruling="no_answer", **decision)).counts["unanswered"] == 2
+    assert overrule(workspace, worker, test, Decision(ruling="no_answer", **decision)).counts["unanswered"] == 1
     assert overrule(workspace, worker, test, Decision(ruling="withdraw", **decision)).metrics["accuracy"].runs == (1, 0)
 
 
@@ -120,7 +120,7 @@ def test_a_chat_model_ranks_numbered_candidates(workspace, worker, tmp_path, pai
     model = scripted(tmp_path / "model", script)
     _test, result = ran(workspace, worker, TASK, pairs, model, ranked_by="candidates")
     assert [values(result)[f"accuracy_from_{side}"] for side in ("text", "media")] == pytest.approx([1 / 3, 1 / 3])
-    assert result.causes == {"no_answer": 2}
+    assert result.causes == {"no_answer": 1}
     first, last = (asked_of(model)[place]["messages"][0] for place in (0, -1))
     assert [file["sha256"] for file in first["media"]] == [as_sent(tmp_path / f"{name}.png") for name in COLOURS]
     assert (kinds_in(last), last["text"].endswith("1. all red\n2. all green\n3. all blue")) == (["image"], True)
