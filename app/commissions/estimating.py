@@ -74,13 +74,15 @@ def _time_trial(order: Order, store: EvidenceStore) -> float:
 def trial_paces(workspace: Workspace | None, worker: Worker, terms: Terms, tasks: Sequence[PlannedTask]) -> Paces:
     """Asks each model a few items of each task. The replies are thrown away unread, so they cannot shape the plan."""
     orders = [order for planned in tasks for order in orders_of(workspace, terms, planned)]
-    asked = sorted((each for each in orders if each.model.kind != sources.IMPORTED), key=lambda each: each.model.name)
+    untimed = (sources.IMPORTED, sources.MANUAL)
+    asked = sorted((each for each in orders if each.model.kind not in untimed), key=lambda each: each.model.name)
     return {pace_key(order.model, order.task): worker.call(_time_trial, order, dry_store(workspace)) for order in asked}
 
 
 def estimate(surveys: Sequence[Survey], paces: Paces) -> Estimate:
     drafts = [survey for survey in surveys if isinstance(survey, Drafted)]
     tests = [test for drafted in drafts for test in drafted.tests if not test.outputs]
+    tests = [test for test in tests if test.model.source.kind != sources.MANUAL]
     times = [
         paces[key] * test.item_count * test.runs
         for test in tests

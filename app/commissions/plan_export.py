@@ -42,8 +42,10 @@ def _limit_table(limit: Limit) -> Table:
     return _given({"metric": limit.metric, key: limit.value, "band": limit.band}) | {"source": limit.source}
 
 
-def _task_table(planned: PlannedTask) -> Table:
+def _task_table(planned: PlannedTask, terms: Terms) -> Table:
     table = asdict(planned) | {"settings": changed_settings(planned.settings), "limits": None}
+    imported = [model.name for model in terms.models if model.kind == IMPORTED]
+    table["outputs"] = {name: file for name, file in planned.outputs.items() if name in imported}
     table["panel"] = differences(planned.panel, Protocol())
     return {"task": "", "data": planned.data} | _given(table) | {"task": find_task(planned.task).alias}
 
@@ -65,5 +67,5 @@ def plan_text(commission: Commission, terms: Terms) -> str:
         task = find_task(planned.task)
         remark = f"  # {task.label}" + ("" if task.answers else " · " + _("Cannot be run yet"))
         limits = (_entry("task.limit", _limit_table(limit)) for limit in planned.limits)
-        parts.append("".join([_entry("task", _task_table(planned), remark), *limits]))
+        parts.append("".join([_entry("task", _task_table(planned, terms), remark), *limits]))
     return "\n".join([*parts, tomli_w.dumps({"reasons": terms.reasons})])

@@ -223,6 +223,9 @@ def _read(text: str, folder: Path, worker: Worker) -> tuple[Commission, Terms]:
             models.append(_model(table, folder, worker))
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
+    imported = {model.name for model in models if model.kind == IMPORTED}
+    if unused := [name for planned in tasks for name in planned.outputs if name not in imported]:
+        raise InputError(_("Outputs are given for “{name}”, which is no model with `imported = true`.", name=unused[0]))
     terms = Terms(
         model_type=find_model_type(file.model_type) if file.model_type else "",
         basic_only=file.basic_only,
