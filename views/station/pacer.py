@@ -6,7 +6,7 @@ from engines.rating.cycle import Cycle
 
 BEAT_SECONDS = 0.05
 QUIET_SECONDS = 0.012  # Nothing is painted this near to a deadline.
-_POLLED_SECONDS = 0.003
+_POLLED_SECONDS = 0.001  # Polling for longer invites the scheduler to take the core away.
 
 
 class Pacer(QObject):
@@ -40,7 +40,7 @@ class Pacer(QObject):
         finally:
             self._is_busy = False
         remaining = self._cycle.remaining
-        # Timers count whole milliseconds and wake late, so the last few are spent in the event loop.
+        # Timers count whole milliseconds and wake late, so the last one or two are spent in the event loop.
         wait = BEAT_SECONDS if remaining is None else min(remaining - _POLLED_SECONDS, BEAT_SECONDS)
         if self._cycle.phase != "finished":
             self._timer.start(max(int(wait * 1000), 0))
