@@ -29,6 +29,7 @@ class Rated:
     counts: tuple[int, ...]  # of the votes for 1 to 5
     not_applicable: int
     trivial: int  # items whose runs gave one reply, so that a comparison of runs is met without a vote
+    scores: dict[int, float]  # each item's mean over its runs, by position
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,10 @@ class _Tally:
         by_item |= {item: dict.fromkeys(range(1, test.runs + 1), max(SCORES)) for item in trivial}
         figure = _figure(dict(sorted(by_item.items())), self._key.weights[test_id], test.runs)
         counts = tuple(self._counts[test_id, scale.id, score] for score in SCORES)
-        return Rated(test, scale, figure, len(by_item), counts, self._counts[test_id, scale.id, None], len(trivial))
+        scores = {item: fmean(runs.values()) for item, runs in by_item.items()}
+        return Rated(
+            test, scale, figure, len(scores), counts, self._counts[test_id, scale.id, None], len(trivial), scores
+        )
 
 
 def _figure(by_item: dict[int, dict[int, float]], weights: dict[int, float], runs: int) -> Figure:

@@ -82,7 +82,8 @@ def test_two_models_are_rated_blind_and_a_shared_item_counts_once(workspace, wor
             (fmean(scores), *stats.t.interval(0.95, 7, fmean(scores), stats.sem(scores)))
         )
         assert opinions_of(workspace, panel.id)[test.id] == standing_of(workspace, test).opinion.value
-    assert analyse_panel(workspace, standing).alpha == {"overall": 1}
+    analysis = analyse_panel(workspace, standing)
+    assert (analysis.alpha, analysis.rated[0].scores) == ({"overall": 1}, dict(enumerate(GOOD)))
     assert all_passed(verify_workspace(workspace.folder))
     text = report_text(workspace, worker, tests[:1])
     assert all(words in text for words in ("Human rating", "4.00", "Krippendorff", "g 10 s; d 2 s; r 90%"))
