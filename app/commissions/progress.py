@@ -10,6 +10,7 @@ from app.record.workspace import Workspace
 from app.testing.outcomes import STATE_NAMES, Standing, standing_of
 from app.testing.records import Launch, Test
 from engines.i18n import _
+from engines.models.sources import MANUAL
 from engines.standards.decisions import DECISION_NAMES, Decision
 from engines.standards.deviations import Deviation
 from engines.standards.model_types import ORDER_CLAUSE, Level
@@ -91,7 +92,10 @@ class PlanProgress:
         done = _(
             "Tests complete: {done} of {total}.", done=sum(t.is_complete for t in self.tests), total=len(self.tests)
         )
-        if self.can_run:
+        due = [test for test in self.tests if not test.is_complete and not test.hold]
+        if due and all(test.test.model.source.kind == MANUAL for test in due):
+            advice = _("The rest are operated by hand, and wait for their outputs.")
+        elif due:
             advice = _("Run the plan to do the rest.")
         elif "rating" in self.holds.values():
             advice = _("Rate the basic tasks that have a limit on their opinion score, and then run the plan again.")

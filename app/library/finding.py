@@ -2,7 +2,7 @@
 
 import re
 
-from app.library.records import DataVersion, Provenance
+from app.library.records import DataVersion, Naming, Provenance
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from engines.datasets.items import DataSet
@@ -13,10 +13,12 @@ from engines.i18n import _
 
 
 def lookup_data(workspace: Workspace, wanted: str) -> Stored[DataVersion] | None:
-    """By name (its latest version), by `name@version`, or by eight or more digits of its hash."""
+    """By name (what was last imported under it), by `name@version`, or by eight or more digits of its hash."""
     wanted, newest_first = wanted.strip(), workspace.all(DataVersion)[::-1]
-    if named := [data for data in newest_first if wanted in (data.value.name, data.value.label)]:
-        return named[0]
+    named = {data.id: data.id for data in newest_first if wanted in (data.value.name, data.value.label)}
+    named |= {each.id: each.parent for each in workspace.all(Naming) if each.value.name == wanted and each.parent}
+    if named:
+        return workspace.get(DataVersion, named[max(named)])
     digits = re.fullmatch(r"(?:sha256:)?([0-9a-f]{8,64})", wanted.lower())
     hashed = [data for data in newest_first if digits and data.value.sha256.startswith(digits[1])]
     return hashed[0] if len({data.value.sha256 for data in hashed}) == 1 else None

@@ -11,7 +11,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from app.library.records import DataVersion, Provenance
+from app.library.finding import lookup_data
+from app.library.records import DataVersion, Naming, Provenance
 from app.library.storing import Kept, record_data, same_content, store_dataset
 from app.record.records import Stored
 from app.record.workspace import Workspace
@@ -134,7 +135,11 @@ def import_data(workspace: Workspace, worker: Worker, order: Import) -> Imported
             raise Cancelled
         workspace.evidence.take_from(staging, kept.evidence)
     is_new = not same_content(workspace, kept.version)
-    return Imported(record_data(workspace, kept, order.provenance), is_new)
+    data = record_data(workspace, kept, order.provenance)
+    if (meant := lookup_data(workspace, kept.version.name)) is None or meant.id != data.id:
+        with workspace.change("name data set") as change:
+            change.add(Naming(name=kept.version.name), data.id)
+    return Imported(data, is_new)
 
 
 def add_suite(workspace: Workspace, worker: Worker, suite: Suite) -> Imported:

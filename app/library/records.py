@@ -36,6 +36,13 @@ class DataVersion(Record, frozen=True, kw_only=True):
         return _("{name} (synthetic)", name=self.label) if self.is_synthetic else self.label
 
 
+class Naming(Record, frozen=True, kw_only=True):
+    """Its parent data set was imported again, under this name, which means it from then on."""
+
+    KIND: ClassVar[str] = "data name"
+    name: str
+
+
 class Provenance(Record, frozen=True, kw_only=True):
     """Where its parent data set came from, for GB/T 45288.2 6.2. The latest stands."""
 

@@ -77,7 +77,10 @@ def method_for(order: Order, dataset: DataSet, items: Sequence[Item]) -> tuple[M
     task = find_task(order.task)
     if not (traits := _traits(order.model)):
         return marking_method(task, dataset, order.settings)
-    return asking_method(task, dataset, items, order.settings, traits, order.seed)
+    settings = order.settings
+    if order.model.kind == sources.MANUAL and task.procedure and not settings.template:
+        settings = replace(settings, template="{input}")  # A phone's translator takes the bare input.
+    return asking_method(task, dataset, items, settings, traits, order.seed)
 
 
 def _imported(order: Order, dataset: DataSet, task: Task) -> list[Outputs]:

@@ -7,6 +7,7 @@ from app.commissions.conformance import conformance_of
 from app.commissions.estimating import estimate, pace_key, trial_paces
 from app.commissions.records import PlannedTask, Terms
 from app.commissions.surveying import survey_all
+from engines.models.interface import ModelSource
 from engines.standards.decisions import Limit
 from tests.support.files import write_sums
 from tests.support.plans import BASIC, ENHANCED, small_terms
@@ -108,3 +109,11 @@ def test_a_limit_that_the_data_cannot_feed_stops_the_plan(worker, server, tmp_pa
     planned = PlannedTask(task=task, data=str(data), runs=runs, limits=(Limit(metric=metric, value=1, source="C"),))
     found, _surveys = checked(worker, Terms(models=(server.source,), tasks=(planned,), decision_rule="simple"))
     assert ["can never give" in problem for problem in found.problems] == ([] if is_fed else [True])
+
+
+def test_a_trial_passes_over_a_system_that_is_operated_by_hand(worker, server, tmp_path):
+    terms = small_terms(tmp_path, ModelSource(kind="manual", name="App", location="A phone"), server.source)
+    paces = trial_paces(None, worker, terms, terms.tasks)
+    assert set(paces) == {pace_key(server.source, task) for task in (BASIC, ENHANCED)}
+    found = estimate(survey_all(None, worker, terms), paces)
+    assert (found.calls, found.timed, found.untimed) == (40, 2, 0)
