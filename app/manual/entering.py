@@ -7,13 +7,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from app.commissions.order_of_work import check_may_run
+from app.devices.records import Device, absence, devices
 from app.record.records import Record, Stored
 from app.record.workspace import Workspace
 from app.testing.outcomes import Standing, exclusively, record_outcome, standings
 from app.testing.records import Launch, Test
-from app.testing.responses import Marked, current_answers, insert_responses
+from app.testing.responses import Marked, current_answers, insert_responses, response_by_id
 from app.work.worker import Worker
-from engines.answers.kind import Method
+from engines.answers.kind import Method, kind_of
 from engines.datasets.items import Item, Media
 from engines.datasets.media import check_media
 from engines.environment import current_environment
@@ -24,6 +25,7 @@ from engines.evidence import EvidenceStore, media_hashes, portable
 from engines.i18n import _
 from engines.models.interface import MAX_REPLY_BYTES, Message, Request, Response
 from engines.models.sources import MANUAL
+from engines.terminals.observing import check_observed
 
 
 class Turn(Record, frozen=True, kw_only=True):
@@ -36,7 +38,7 @@ class Turn(Record, frozen=True, kw_only=True):
 
 
 class Screenshot(Record, frozen=True, kw_only=True):
-    """What the system showed for one step of its parent test."""
+    """What the system showed for one step of its parent test: a picture, or a screen recording."""
 
     KIND: ClassVar[str] = "screenshot"
     run: int
@@ -53,6 +55,12 @@ class Step(Struct, frozen=True):
     item: Item
     request: Request
     earlier: tuple[Response, ...]
+    corrects: int = 0  # the response by which its first entry was sent back
+    objection: str = ""  # why it was
+
+    @property
+    def title(self) -> str:
+        return _("Run {run}, item {item}, turn {turn}", run=self.run, item=self.position + 1, turn=self.turn)
 
     @property
     def turn(self) -> int:
@@ -79,6 +87,11 @@ class Entry(Struct, frozen=True):
     screenshots: tuple[Media, ...] = ()
 
 
+def may_find_nothing(step: Step, method: Method) -> bool:
+    """Whether no output at all can be the right answer, as for a picture with no text."""
+    return kind_of(step.item, method).reads_empty and not method.task.fields
+
+
 def manual_tests(workspace: Workspace) -> list[Standing]:
     return [standing for standing in standings(workspace) if standing.test.value.model.source.kind == MANUAL]
 
@@ -92,7 +105,9 @@ def open_steps(workspace: Workspace, test: Stored[Test]) -> list[Step]:
         store.get_items(value.items),
         replace(value.method, examples=tuple(store.located(value.method.examples))),
     )
-    entered = {(row.run, row.item) for row in current_answers(workspace, test.id)}
+    rows = current_answers(workspace, test.id)
+    sent_back = {(row.run, row.item): row.response_id for row in rows if row.answer.status == "failed"}
+    entered = {(row.run, row.item) for row in rows} - set(sent_back)
     turns: dict[tuple[int, int], list[Response]] = {}
     for turn in workspace.all(Turn, test.id):
         turns.setdefault((turn.value.run, turn.value.item), []).append(turn.value.response)
@@ -102,7 +117,9 @@ def open_steps(workspace: Workspace, test: Stored[Test]) -> list[Step]:
         request = first_request(item, method, value.seed_of_run(run))
         for count in range(1, len(earlier) + 1):
             request = continued(item, method, request, earlier[:count]) or request
-        return Step(run, position, item, request, tuple(earlier))
+        corrects = sent_back.get((run, position), 0)
+        objection = response_by_id(workspace, corrects).fault if corrects else ""
+        return Step(run, position, item, request, tuple(earlier), corrects, objection)
 
     slots = ((run, position) for run in range(1, value.runs + 1) for position in range(len(items)))
     return [step(*slot) for slot in slots if slot not in entered]
@@ -112,12 +129,16 @@ def _store_and_mark(
     entries: Sequence[Entry], method: Method, store: EvidenceStore
 ) -> list[tuple[Entry, Answer | None]]:
     """An episode that goes on has no answer yet."""
-    check_media(file for entry in entries for file in (*entry.response.media, *entry.screenshots) if file.path)
+    # A recording was read when it was timed, and its rate may vary in ways that the usual check takes for damage.
+    pictures = (file for entry in entries for file in entry.screenshots if file.kind != "video")
+    check_media(file for file in (*(file for entry in entries for file in entry.response.media), *pictures) if file.path)
     stored = []
     for entry in entries:
         step, (response, shots) = entry.step, store.put_media([entry.response, Response(media=entry.screenshots)])
         answer = None
-        if not continued(step.item, method, step.request, (*step.earlier, response)):
+        if step.corrects:
+            response = replace(response, corrects=step.corrects)
+        if step.corrects or not continued(step.item, method, step.request, (*step.earlier, response)):
             (answer,) = mark([(step.item, replace(response, earlier=step.earlier))], method)
             response = replace(response, earlier=tuple(portable(step.earlier)))
         response, shots = portable([response, shots])
@@ -129,6 +150,12 @@ def enter(workspace: Workspace, worker: Worker, test: Stored[Test], entries: Seq
     """Stores all of the entries or none, and returns the steps that are still open."""
     if any(len(entry.response.output or "") > MAX_REPLY_BYTES for entry in entries):
         raise InputError(_("An output is over the limit of {size} MB.", size=MAX_REPLY_BYTES >> 20))
+    name, task = test.value.model.source.name, test.value.method.task
+    if feature := absence(workspace, name, task.id):
+        raise InputError(_("The record of “{name}” says of {task}: {state}.", name=name, task=task.label, state=feature))
+    for entry in entries:
+        is_refused = entry.response.finish == "refused"
+        check_observed(entry.response.observed, entry.step.item, task, entry.step.title, is_refused=is_refused)
     with exclusively(workspace, test):
         check_may_run(workspace, test)
         still_open = {(step.run, step.position, step.turn) for step in open_steps(workspace, test)}
@@ -138,6 +165,9 @@ def enter(workspace: Workspace, worker: Worker, test: Stored[Test], entries: Seq
         with workspace.change("enter outputs") as change:
             if all(launch.operator != workspace.operator for launch in workspace.all(Launch, test.id)):
                 change.add(Launch(environment=current_environment({}), settings=test.value.method.settings), test.id)
+            device, known = devices(workspace).get(name), workspace.latest(Device, test.id)
+            if device and not (known and known.value == device):
+                change.add(device, test.id)
             for entry, answer in stored:
                 run, item = entry.step.run, entry.step.position
                 change.add_evidence([*media_hashes([entry.response]), *(file.sha256 for file in entry.screenshots)])

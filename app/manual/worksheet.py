@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from app.manual.entering import Entry, Step, enter, open_steps
+from app.manual.entering import Entry, Step, enter, may_find_nothing, open_steps
 from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.records import Test
@@ -18,6 +18,8 @@ from engines.i18n import _
 from engines.models.interface import Response
 from engines.models.media_parts import SUFFIXES, content_of
 from engines.reporting.sheets import Sheet, as_xlsx
+from engines.standards.catalogue import Task
+from engines.terminals.observing import check_observed, expected_of, fields_for, heading_of, parse_cells, points_of
 
 FILE_NAME = "worksheet.xlsx"
 # In both languages at once, so that the file reads back whichever the window is in.
@@ -29,6 +31,7 @@ COLUMNS = {
     "refused": "拒答或无输出 Refused",
     "screenshot": "截图 Screenshot",
 }
+_GUIDE = "填写说明 How to fill in"
 _LONGEST_INPUT_IN_A_CELL = 10_000
 _NO = ("", "0", "no", "n", "false", "否")
 
@@ -38,9 +41,19 @@ def _code(test: Stored[Test], step: Step) -> str:
     return f"T{test.value.number}-{test.time:%y%m%d%H%M%S}-R{step.run}-{step.position + 1}-{step.turn}"
 
 
-def _write(folder: Path, steps: dict[str, Step]) -> None:
+def _guide(step: Step, task: Task) -> str:
+    """What to observe, and the reference to observe it against."""
+    fields = fields_for(step.item, task)
+    lines = [f"{field.name}: {expected_of(field, step.item)}" for field in fields]
+    for field in (field for field in fields if field.type == "ticks"):
+        lines += [f"[{field.name}] {point}" for point in points_of(field, step.item)]
+    has_points = any(field.type == "ticks" for field in fields)
+    return "\n".join([*lines, "" if has_points else as_text(step.item.reference)]).strip()[:_LONGEST_INPUT_IN_A_CELL]
+
+
+def _write(folder: Path, steps: dict[str, Step], task: Task) -> None:
     """Files are named by position: their own names can hold the label."""
-    rows = []
+    rows, observed = [], [heading_of(field) for field in task.fields if field.type != "setting"]
     for code, step in steps.items():
         stem, text = f"inputs/{step.position + 1}-{step.turn}", step.text
         names = [
@@ -54,7 +67,9 @@ def _write(folder: Path, steps: dict[str, Step]) -> None:
             write_atomically(folder / f"{stem}.txt", text.encode())
             names, text = [f"{stem}.txt", *names], ""
         rows.append([code, text, "\n".join(names), None, None, None])
-    write_atomically(folder / FILE_NAME, as_xlsx([Sheet("Hengjian", list(COLUMNS.values()), rows)]))
+        rows[-1] += [*[None] * len(observed), _guide(step, task)] if observed else []
+    header = [*COLUMNS.values(), *observed, *[_GUIDE] * bool(observed)]
+    write_atomically(folder / FILE_NAME, as_xlsx([Sheet("Hengjian", header, rows)]))
 
 
 def export_worksheet(workspace: Workspace, worker: Worker, test: Stored[Test], folder: Path) -> Path:
@@ -62,7 +77,7 @@ def export_worksheet(workspace: Workspace, worker: Worker, test: Stored[Test], f
         raise InputError(_("{path} exists already. Choose another folder.", path=folder))
     if not (steps := open_steps(workspace, test)):
         raise InputError(_("Every output of test {number} has been entered.", number=test.value.number))
-    worker.call(_write, folder, {_code(test, step): step for step in steps})
+    worker.call(_write, folder, {_code(test, step): step for step in steps}, test.value.method.task)
     return folder / FILE_NAME
 
 
@@ -81,12 +96,14 @@ def _read(path: Path, test: Stored[Test], steps: dict[str, Step]) -> tuple[list[
         )
     own = re.escape(f"T{test.value.number}-{test.time:%y%m%d%H%M%S}") + r"-R\d+-\d+-\d+"
     entries: dict[str, Entry] = {}
-    skipped, output_kind = 0, test.value.method.task.output
+    skipped, task = 0, test.value.method.task
+    output_kind, observed_columns = task.output, [found.get(plain_name(heading_of(each)), "") for each in task.fields]
     for number, row in table.rows:
         cells = {role: as_text(row.get(found.get(plain_name(name), ""))) for role, name in COLUMNS.items()}
         code, where = cells["step"].strip().upper(), at_row(path, number)
         is_refused = cells["refused"].strip().lower() not in _NO
-        if not cells["output"].strip() and not is_refused:
+        has_observations = any(as_text(row.get(column)).strip() for column in observed_columns)
+        if not (cells["output"].strip() or is_refused or has_observations):
             continue
         if not re.fullmatch(own, code):
             raise InputError(
@@ -107,22 +124,30 @@ def _read(path: Path, test: Stored[Test], steps: dict[str, Step]) -> tuple[list[
             names = filter(None, map(str.strip, re.split(r"[\n;；]", cell)))
             return tuple(Media(kind, name, str(find_media_file(path.parent, name, where))) for name in names)
 
-        if is_refused or output_kind == "text":
-            response = Response(cells["output"] or None, "refused" if is_refused else "stop")
+        observed, recordings = parse_cells(row, steps[code].item, task, path.parent, where)
+        check_observed(observed, steps[code].item, task, where, is_refused=is_refused)
+        if is_refused and not cells["output"].strip() and may_find_nothing(steps[code], test.value.method):
+            response = Response("")
+        elif is_refused or output_kind == "text":
+            response = Response(cells["output"] or None, "refused" if is_refused else "stop", observed=observed)
         else:
-            response = Response(media=files(output_kind, cells["output"]))
-        entries[code] = Entry(steps[code], response, files("image", cells["screenshot"]))
+            response = Response(media=files(output_kind, cells["output"]), observed=observed)
+        entries[code] = Entry(steps[code], response, (*files("image", cells["screenshot"]), *recordings))
     return list(entries.values()), skipped
 
 
-def import_worksheet(workspace: Workspace, worker: Worker, test: Stored[Test], path: Path) -> str:
-    """Empty rows stay open. A step that was entered before keeps its first output. Returns what was done, in words."""
-    steps = {_code(test, step): step for step in open_steps(workspace, test)}
-    entries, skipped = worker.call(_read, path, test, steps)
-    left = enter(workspace, worker, test, entries) if entries else steps
+def enter_all(workspace: Workspace, worker: Worker, test: Stored[Test], entries: list[Entry], skipped: int) -> str:
+    """Returns what was done, in words."""
+    left = enter(workspace, worker, test, entries) if entries else open_steps(workspace, test)
     return _(
         "Outputs entered: {count}. Entered before, and left as they were: {skipped}. Still open: {left}.",
         count=len(entries),
         skipped=skipped,
         left=len(left),
     )
+
+
+def import_worksheet(workspace: Workspace, worker: Worker, test: Stored[Test], path: Path) -> str:
+    """Empty rows stay open. A step that was entered before keeps its first output. Returns what was done, in words."""
+    steps = {_code(test, step): step for step in open_steps(workspace, test)}
+    return enter_all(workspace, worker, test, *worker.call(_read, path, test, steps))

@@ -10,6 +10,7 @@ from engines.datasets.items import Media
 from engines.datasets.media import MEDIA_SUFFIXES, media_kind_of
 from engines.i18n import _
 from views.kit.widgets import button, label, row
+from views.manual.recorder import RecordButton
 
 
 class Attachments(QWidget):
@@ -22,11 +23,24 @@ class Attachments(QWidget):
         self._names = label(hint, "muted", wrap=True)
         self._clear = button(_("Remove"), self.clear)
         paste = button(_("Paste"), lambda: self.take(QGuiApplication.clipboard().mimeData()))
-        self.setLayout(row(self._names, self._clear, paste, button(_("File…"), self._browse), grow=self._names))
+        self.recorder, browse = RecordButton(), button(_("File…"), self._browse)
+        self.recorder.recorded.connect(lambda sound: self.add(Media("audio", "recorded.wav", content=sound)))
+        self.recorder.failed.connect(self.refused)
+        self.setLayout(row(self._names, self._clear, self.recorder, paste, browse, grow=self._names))
+        self.expect(kind)
         self.setAcceptDrops(True)
         self.clear()
 
+    def expect(self, kind: str) -> None:
+        self.kind = kind
+        self.recorder.setVisible(kind == "audio")
+
+    def add(self, *files: Media) -> None:
+        self.files += files
+        self._show()
+
     def clear(self) -> None:
+        self.recorder.setChecked(False)
         self.files = []
         self._show()
 
@@ -38,8 +52,7 @@ class Attachments(QWidget):
         if media_kind_of(path) != self.kind:
             self.refused.emit(_("{path}: this kind of file cannot be used here.", path=path.name))
             return
-        self.files.append(Media(self.kind, path.name, str(path)))
-        self._show()
+        self.add(Media(self.kind, path.name, str(path)))
 
     def take(self, data: QMimeData) -> None:
         if paths := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]:
@@ -48,8 +61,7 @@ class Attachments(QWidget):
         elif data.hasImage() and self.kind == "image":
             encoded = QBuffer()
             QImage(data.imageData()).save(encoded, "PNG", 80)  # type: ignore[call-overload]
-            self.files.append(Media("image", f"pasted-{len(self.files) + 1}.png", content=bytes(encoded.data().data())))
-            self._show()
+            self.add(Media("image", f"pasted-{len(self.files) + 1}.png", content=bytes(encoded.data().data())))
         else:
             self.refused.emit(_("The clipboard holds no such file."))
 

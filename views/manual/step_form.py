@@ -1,21 +1,34 @@
 """One step: the input to put to the system, and the fields for its output."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
-from app.manual.entering import Entry, Step
+from app.manual.entering import Entry, Step, may_find_nothing
+from engines.answers.kind import Method
 from engines.errors import InputError
 from engines.files import write_atomically
 from engines.i18n import _
 from engines.models.interface import Response
 from engines.models.media_parts import SUFFIXES, content_of
+from engines.terminals.observing import Observed, fields_for, letter_of
 from views.desk import Desk
-from views.kit.fields import file_to_save
-from views.kit.widgets import Notice, TextView, button, card, column, holder, label, row
+from views.kit.fields import Choice, file_to_save
+from views.kit.widgets import Notice, TextView, button, card, column, label, row, scrolling
 from views.manual.attachments import Attachments
+from views.manual.observations import ObservationForm
+from views.manual.shown_files import ShownFiles
+
+
+def _advice(step: Step, method: Method) -> str:
+    task, facts = method.task, [f"{name}: {value}" for name, value in step.request.parameters.items()]
+    if not task.procedure:
+        advice = _("Go on in the same conversation.") if step.earlier else _("Start a new conversation for this item.")
+        return " ".join([advice, *facts])
+    abilities = [str(each.name) for each in task.abilities if each.letter == letter_of(step.item, task)]
+    ratio = [f"SNR {step.item.tags['snr_db']} dB"] if "snr_db" in step.item.tags else []
+    return "\n".join(filter(None, (str(task.procedure), " · ".join([*abilities, *ratio, *facts]))))
 
 
 class StepForm(QWidget):
@@ -23,8 +36,11 @@ class StepForm(QWidget):
         super().__init__()
         self._desk = desk
         self.step: Step | None = None
+        self.observations: ObservationForm | None = None
+        self.carried: Observed = {}
+        self._finds_nothing = False
         self._title, self._advice, self.notice = label(role="heading"), label(role="muted", wrap=True), Notice()
-        self.input, self._players = TextView(_("Input")), holder(row())
+        self.input, self._players = TextView(_("Input")), ShownFiles(200)
         self._copy = button(
             _("Copy the text"), lambda: QGuiApplication.clipboard().setText(self.step.text if self.step else "")
         )
@@ -32,63 +48,68 @@ class StepForm(QWidget):
             placeholderText=_("Paste the system's whole reply, unchanged."), tabChangesFocus=True
         )
         self.output.setAccessibleName(_("The system's output"))
+        self.output.setMinimumHeight(84)
+        self.classes: Choice[str] = Choice()
+        self.classes.setAccessibleName(_("Class"))
+        self.classes.activated.connect(lambda: self.output.setPlainText(self.classes.value()))
         self.output_files = Attachments("image", _("The file that the system made"))
         self.screenshots = Attachments("image", _("A screenshot, as evidence"))
-        self.refused = QCheckBox(_("The system refused, or gave nothing"))
+        self.refused, self._observed = QCheckBox(), column()
         for files in (self.output_files, self.screenshots):
             files.refused.connect(self.notice.error)
-        asked = card(row(self._title, None, self._copy), self._advice, self._players, self.input, grow=self.input)
-        self._answered = column(self.output, self.output_files, self.refused, None, grow=self.output)
-        self._answered.setStretch(0, 100)
+        self._given = column(self._players, self.input, grow=self.input)
+        self._given.setStretch(0, 3)
+        asked = card(row(self._title, None, self._copy), self._advice, self._given, grow=self._given)
+        fields = column(self.classes, self.output, self.output_files, self._observed, None, spacing=8)
+        fields.setStretch(1, 100)
+        self._sheet = scrolling(fields)
         answered = card(
-            label(_("The system's output"), "heading"),
-            self._answered,
+            row(label(_("The system's output"), "heading"), None, self.refused),
+            self._sheet,
             self.screenshots,
             self.notice,
             row(None, *actions),
-            grow=self._answered,
+            grow=self._sheet,
         )
         layout = row(asked, answered, spacing=12)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
+        layout.setStretch(0, 4)
+        layout.setStretch(1, 5)
         self.setLayout(layout)
 
-    def show_step(self, step: Step, output_kind: str) -> None:
-        self.step = step
-        self._title.setText(
-            _("Run {run}, item {item}, turn {turn}", run=step.run, item=step.position + 1, turn=step.turn)
-        )
-        advice = _("Go on in the same conversation.") if step.earlier else _("Start a new conversation for this item.")
-        self._advice.setText(
-            " ".join([advice, *(f"{name}: {value}" for name, value in step.request.parameters.items())])
-        )
+    def show_step(self, step: Step, method: Method) -> None:
+        self.step, task = step, method.task
+        self._title.setText(step.title)
+        self._advice.setText(_advice(step, method))
         self.input.show_text(step.text)
-        self._copy.setEnabled(bool(step.text))
-        self._show_media(step)
-        self.output_files.kind = output_kind
-        self.output_files.setVisible(output_kind != "text")
-        self.output.setVisible(output_kind == "text")
+        for widget in (self.input, self._copy):
+            widget.setVisible(bool(step.text))
+        self._players.show_files(step.media, lambda number: button(_("Save a copy…"), partial(self._save, number)))
+        self.output_files.expect(task.output)
+        self.output_files.setVisible(task.output != "text")
+        self.output.setVisible(task.output == "text")
+        self.classes.setVisible(bool(task.procedure) and method.kinds == ("label",))
+        self.classes.clear()
+        self.classes.offer([(_("Choose the class, or type it below"), ""), *((name, name) for name in method.classes)])
         for field in (self.output, self.output_files, self.screenshots):
             field.clear()
+        self._show_observations(step, method)
+        self._finds_nothing = may_find_nothing(step, method)
+        nothing = _("The device found nothing") if self._finds_nothing else _("The system refused, or gave nothing")
+        self.refused.setText(nothing)
         self.refused.setChecked(False)
-        self.notice.tell("")
+        self.notice.tell(_("Sent back: {reason}", reason=step.objection) if step.objection else "", "warning")
+        self._sheet.verticalScrollBar().setValue(0)
         self.output.setFocus()
 
-    def _show_media(self, step: Step) -> None:
-        for old in self._players.children():
-            if isinstance(old, QWidget):
-                old.hide()
-                old.deleteLater()
-        self._players.setVisible(bool(step.media))
-        for number, file in enumerate(step.media):
-            from views.players import player_for
-
-            player, layout = player_for(file.kind, Path(file.path)), self._players.layout()
-            player.setMinimumHeight(90 if file.kind == "audio" else 260)
-            assert layout
-            layout.addWidget(
-                holder(column(player, button(_("Save a copy…"), partial(self._save, number)), grow=player))
-            )
+    def _show_observations(self, step: Step, method: Method) -> None:
+        if self.observations:
+            self.observations.hide()
+            self.observations.deleteLater()
+            self.observations = None
+        if fields_for(step.item, method.task):
+            carried = {each.id: self.carried.get(each.id) for each in method.task.fields if each.carried}
+            self.observations = ObservationForm(self._desk.jobs, step, method.task, carried)
+            self._observed.addWidget(self.observations)
 
     def _save(self, number: int) -> None:
         assert self.step
@@ -103,11 +124,12 @@ class StepForm(QWidget):
 
     def entry(self) -> Entry:
         assert self.step
-        text, files = self.output.toPlainText(), tuple(self.output_files.files)
-        if not (text.strip() or files or self.refused.isChecked()):
+        text, files, is_refused = self.output.toPlainText(), tuple(self.output_files.files), self.refused.isChecked()
+        observed, recordings = self.observations.observed(is_refused=is_refused) if self.observations else ({}, ())
+        has_observations = any(value not in (0, []) or value is False for value in observed.values())
+        if not (text.strip() or files or is_refused or has_observations):
             raise InputError(_("Enter the output, or tick that there was none."))
-        return Entry(
-            self.step,
-            Response(text or None, "refused" if self.refused.isChecked() else "stop", files),
-            tuple(self.screenshots.files),
-        )
+        self.carried |= observed
+        is_refusal = is_refused and not self._finds_nothing
+        response = Response(text or None, "refused" if is_refusal else "stop", files, observed=observed)
+        return Entry(self.step, response, (*self.screenshots.files, *recordings))

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFileDialog, QProgressBar, QStackedWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QProgressBar, QPushButton, QStackedWidget, QTabWidget
 
 from app.manual.entering import Step, enter, manual_tests, open_steps
+from app.manual.folders import import_folder
 from app.manual.worksheet import export_worksheet, import_worksheet
 from app.models.registry import register
 from app.record.records import Stored
@@ -21,7 +22,8 @@ from engines.models.interface import ModelSource
 from engines.models.sources import manual_source
 from views.desk import Desk, Page
 from views.kit.fields import Choice, FormDialog, line, required
-from views.kit.widgets import button, card, column, label, row
+from views.kit.widgets import button, card, column, holder, label, row
+from views.manual.checking import CheckView
 from views.manual.step_form import StepForm
 
 
@@ -43,21 +45,33 @@ class EntryPage(Page):
         self.form, self._hint = StepForm(desk, self._later, self.save_button), label(role="muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stage = QStackedWidget()
-        self._stage.addWidget(card(self._hint))
+        self._next = button(_("Next open test"), self._open_next, "primary")
+        self._stage.addWidget(card(None, self._hint, row(None, self._next, None), None))
         self._stage.addWidget(self.form)
-        self._sheet_buttons = (
-            button(_("Export a worksheet…"), self._export),
-            button(_("Import a worksheet…"), self._import),
-        )
-        top = row(self.tests, self._bar, self._count, *self._sheet_buttons, spacing=12)
+        self.checking, self.tabs = CheckView(desk), QTabWidget()
+        for title, widget in ((_("Enter outputs"), self._stage), (_("Check entries"), self.checking)):
+            layout = column(widget)
+            layout.setContentsMargins(0, 8, 0, 0)
+            self.tabs.addTab(holder(layout), title)
+        self.tabs.currentChanged.connect(self._load)
+        self._in_bulk, menu = QPushButton(_("Many at once")), QMenu(self)
+        menu.addAction(_("Export a worksheet…"), self._export)
+        menu.addAction(_("Import a worksheet…"), self._import_worksheet)
+        menu.addAction(_("Import a folder of outputs…"), self._import_folder)
+        self._in_bulk.setMenu(menu)
+        top = row(self.tests, self._bar, self._count, self._in_bulk, spacing=12)
         top.setStretch(0, 3)
-        top.setStretch(1, 2)
+        top.setStretch(1, 1)
         self.lay_out(
             _("Entry"),
             _("For a system with no API: put each input to it yourself, and enter what it gives."),
-            column(top, self._stage, grow=self._stage),
+            column(top, self.tabs, grow=self.tabs, spacing=4),
             button(_("Add a system…"), self._add_system),
         )
+
+    def _open_next(self) -> None:
+        self.tests.clear()
+        self.refresh()
 
     def refresh(self) -> None:
         def offer(found: list[Standing]) -> None:
@@ -76,6 +90,8 @@ class EntryPage(Page):
             self._show([])
             return
         workspace, test = self.desk.workspace, self.tests.value()
+        if self.tabs.currentIndex():
+            self.checking.show_test(test)
         self.desk.jobs.start(
             self, lambda _worker: open_steps(workspace, test), partial(self._show_if_chosen, test), self.notice.error
         )
@@ -87,11 +103,12 @@ class EntryPage(Page):
     def _show(self, steps: list[Step]) -> None:
         """It stays on the step in view, or goes to the next after it."""
         self._steps, shown = steps, self.form.step
-        for widget in (self.tests, self._bar, self._count, *self._sheet_buttons):
+        for widget in (self.tests, self._bar, self._count, self._in_bulk):
             widget.setVisible(bool(self.tests.count()))
         self._stage.setCurrentIndex(int(bool(steps)))
         self.save_button.setEnabled(bool(steps))
         self._later.setEnabled(len(steps) > 1)
+        self._next.setVisible(self.tests.count() > 1)
         if not self.tests.count():
             self._hint.setText(
                 _("Add a system, then start its test on the Run page or in a plan. The test then appears here.")
@@ -108,8 +125,11 @@ class EntryPage(Page):
             self._go_to(next((step for step in steps if (step.run, step.position) >= place), steps[0]))
 
     def _go_to(self, step: Step) -> None:
-        self._shown_test = self.tests.value().value.number
-        self.form.show_step(step, self.tests.value().value.method.task.output)
+        test = self.tests.value().value
+        if self._shown_test != test.number:
+            self.form.carried = {}
+        self._shown_test = test.number
+        self.form.show_step(step, test.method)
 
     def _skip(self) -> None:
         if self.form.step in self._steps and self.form.step:
@@ -137,14 +157,20 @@ class EntryPage(Page):
                 self, work, lambda path: self.notice.tell(_("Saved: {path}", path=path), "good"), self.notice.error
             )
 
-    def _import(self) -> None:
+    def _import(self, work: Callable[[Worker], str]) -> None:
         def imported(done: str) -> None:
             self.notice.tell(done, "good")
             self.desk.changed.emit()
 
+        self.desk.jobs.start(self, work, imported, self.notice.error)
+
+    def _import_worksheet(self) -> None:
         if name := QFileDialog.getOpenFileName(self, _("Import a worksheet…"), "", "*.xlsx *.csv")[0]:
-            work = partial(import_worksheet, self.desk.workspace, test=self.tests.value(), path=Path(name))
-            self.desk.jobs.start(self, work, imported, self.notice.error)
+            self._import(partial(import_worksheet, self.desk.workspace, test=self.tests.value(), path=Path(name)))
+
+    def _import_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, _("Import a folder of outputs…")):
+            self._import(partial(import_folder, self.desk.workspace, test=self.tests.value(), folder=Path(name)))
 
     def _add_system(self) -> None:
         name, where, version = line(), line(_("An app, a web page or a device")), line(_("As the client declares it"))
