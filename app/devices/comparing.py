@@ -80,7 +80,10 @@ def compare(workspace: Workspace, found: Sequence[Standing], also: Sequence[str]
         for group in groups.values():
             data = next(iter(group.values())).data.name
             for metric in _indicators(task, list(group.values())):
-                cells = [_cell(group[name], metric) if name in group else why for name, why in zip(names, absent, strict=True)]
+                cells = [
+                    _cell(group[name], metric) if name in group else why
+                    for name, why in zip(names, absent, strict=True)
+                ]
                 lines.append(Line(item, data, wording.metric_name(metric), cells))
     return Comparison(names, lines)
 
@@ -117,7 +120,10 @@ def class_rows(workspace: Workspace, standing: Standing) -> list[list[str]]:
         [
             name,
             f"{scores['items'][place]:.0f}",
-            *(wording.number("recall", None if math.isnan(value := scores[each][place]) else value) for each in CLASS_SCORES),
+            *(
+                wording.number("recall", None if math.isnan(value := scores[each][place]) else value)
+                for each in CLASS_SCORES
+            ),
         ]
         for place, name in enumerate(by_class.classes)
     )

@@ -18,4 +18,6 @@ def _mix(data: Path, noise: str, decibels: float, seed: int, folder: Path) -> in
 def mix_noise(worker: Worker, data: Path, noise: str, decibels: float, folder: Path, seed: int = 0) -> str:
     """Returns what was done, in words."""
     count = worker.call(_mix, data, noise, decibels, seed, folder.absolute())
-    return _("Clips mixed at {ratio:g} dB: {count}. Use {path} as a test's data.", ratio=decibels, count=count, path=folder)
+    return _(
+        "Clips mixed at {ratio:g} dB: {count}. Use {path} as a test's data.", ratio=decibels, count=count, path=folder
+    )

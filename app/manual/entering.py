@@ -131,7 +131,9 @@ def _store_and_mark(
     """An episode that goes on has no answer yet."""
     # A recording was read when it was timed, and its rate may vary in ways that the usual check takes for damage.
     pictures = (file for entry in entries for file in entry.screenshots if file.kind != "video")
-    check_media(file for file in (*(file for entry in entries for file in entry.response.media), *pictures) if file.path)
+    check_media(
+        file for file in (*(file for entry in entries for file in entry.response.media), *pictures) if file.path
+    )
     stored = []
     for entry in entries:
         step, (response, shots) = entry.step, store.put_media([entry.response, Response(media=entry.screenshots)])
@@ -152,7 +154,9 @@ def enter(workspace: Workspace, worker: Worker, test: Stored[Test], entries: Seq
         raise InputError(_("An output is over the limit of {size} MB.", size=MAX_REPLY_BYTES >> 20))
     name, task = test.value.model.source.name, test.value.method.task
     if feature := absence(workspace, name, task.id):
-        raise InputError(_("The record of “{name}” says of {task}: {state}.", name=name, task=task.label, state=feature))
+        raise InputError(
+            _("The record of “{name}” says of {task}: {state}.", name=name, task=task.label, state=feature)
+        )
     for entry in entries:
         is_refused = entry.response.finish == "refused"
         check_observed(entry.response.observed, entry.step.item, task, entry.step.title, is_refused=is_refused)

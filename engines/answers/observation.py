@@ -56,7 +56,7 @@ def _of_field(field: Field, item: Item, answer: Observed | None) -> Tallies:
 
 
 def _tally(item: Item, answer: Observed | None, method: Method) -> Tallies:
-    task, tallies = method.task, {}
+    task, tallies = method.task, Tallies()
     for field in fields_for(item, task):
         tallies |= _of_field(field, item, answer)
     for field in task.fields:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from app.commissions.opening import correct_commission, open_commission, save_draft, today, with_standards_of
 from app.commissions.records import Commission, Terms
+from app.devices.registering import devices_among
 from app.record.records import Stored
 from app.work.worker import Worker
 from engines.errors import InputError
@@ -69,13 +70,18 @@ class CommissionWizard(QDialog):
         except InputError as error:
             self.notice.error(str(error))
             return
+        if step == 1:
+            self.tasks.use_devices(devices_among(self._desk.workspace, self.models.models()))
         if step < len(self._titles) - 1:
             self._go_to(step + 1)
 
     def _finish(self) -> None:
         workspace, existing = self._desk.workspace, self._existing
         terms = replace(self.tasks.terms(), models=self.models.models())
-        details = with_standards_of(self.details.commission(), terms)
+        details = self.details.commission()
+        if not (existing or terms.model_type) and devices_among(workspace, terms.models):
+            details = replace(details, standards=tuple(key for key in details.standards if key != STANDARD))
+        details = with_standards_of(details, terms)
 
         def store(_worker: Worker) -> Stored[Commission]:
             if not existing:

@@ -5,6 +5,8 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app.commissions.opening import check_commission, parse_date, proposed, with_model_type
 from app.commissions.records import Commission, PlannedTask, Terms
+from app.devices.records import Device
+from app.devices.registering import with_declared_features
 from app.models.registry import registered_models
 from engines.datasets.starters.suites import all_suites
 from engines.errors import InputError
@@ -107,6 +109,7 @@ class TasksStep(QWidget):
     def __init__(self, terms: Terms) -> None:
         super().__init__()
         self._start = terms
+        self._devices: list[Device] = []
         types = ((str(each.name), key) for key, each in model_types().items())
         self.model_type = Choice([*types, (_("None: choose the tasks freely"), "")])
         self.model_type.choose(terms.model_type)
@@ -126,8 +129,8 @@ class TasksStep(QWidget):
             (_("Data"), self.starters),
             (_("Items to draw"), holder(sizes)),
         )
-        hint = _("GB/T 45288.2 table 3 proposes these tasks. The enhanced ones run after the basic ones have passed.")
-        self.setLayout(column(fields, label(hint, "muted", wrap=True), self.table, grow=self.table))
+        self._hint = label(role="muted", wrap=True)
+        self.setLayout(column(fields, self._hint, self.table, grow=self.table))
         for changed in (
             self.model_type.currentIndexChanged,
             self.starters.currentIndexChanged,
@@ -136,7 +139,21 @@ class TasksStep(QWidget):
             changed.connect(self._propose)
         self._propose()
 
+    def use_devices(self, chosen: list[Device]) -> None:
+        """T/TAF 254 has no model types, and sets no sizes."""
+        if chosen and not self._devices and not self._start.tasks:
+            self.model_type.choose("")
+            self.sample.setValue(0)
+            self.runs.setValue(1)
+        self._devices = chosen
+        self._propose()
+
     def _propose(self) -> None:
+        self._hint.setText(
+            _("These are the T/TAF 254 items that the devices declare as supported.")
+            if self._devices
+            else _("GB/T 45288.2 table 3 proposes these tasks. The enhanced ones run after the basic ones have passed.")
+        )
         self.table.show_rows(self.terms().tasks)
 
     def _filled_in(self, planned: PlannedTask) -> PlannedTask:
@@ -150,4 +167,5 @@ class TasksStep(QWidget):
 
     def terms(self) -> Terms:
         terms = with_model_type(self._start, self.model_type.value(), basic_only=self.basic_only.isChecked())
+        terms = with_declared_features(terms, self._devices) if self._devices else terms
         return replace(terms, tasks=tuple(map(self._filled_in, terms.tasks)))

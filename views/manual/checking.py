@@ -40,7 +40,9 @@ class CheckView(QWidget):
         sheet = scrolling(column(self.files, self.facts, None))
         actions = row(self.reason, self.back_button, self.confirm_button, grow=self.reason)
         layout = row(
-            column(self.table, self._summary, grow=self.table), card(sheet, self.notice, actions, grow=sheet), spacing=12
+            column(self.table, self._summary, grow=self.table),
+            card(sheet, self.notice, actions, grow=sheet),
+            spacing=12,
         )
         layout.setStretch(0, 1)
         layout.setStretch(1, 2)

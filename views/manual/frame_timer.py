@@ -31,7 +31,8 @@ class FrameTimer(QDialog):
         self._marked = [0, 0]
         self._stage, self._picture = column(), ImagePlayer(QImage())
         self._stage.addWidget(self._picture)
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=1, pageStep=10)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(1, 1)
         self.slider.setAccessibleName(_("Frame"))
         self.slider.valueChanged.connect(self._show)
         self._place, self._result, self.notice = label(role="muted"), label(role="heading"), Notice()

@@ -98,7 +98,9 @@ class ObservationForm(QWidget):
         from views.manual.frame_timer import FrameTimer
 
         pattern = " ".join(f"*{suffix}" for suffix in MEDIA_SUFFIXES["video"])
-        name = QFileDialog.getOpenFileName(self, _("Choose the screen recording"), str(self._recording or ""), pattern)[0]
+        name = QFileDialog.getOpenFileName(self, _("Choose the screen recording"), str(self._recording or ""), pattern)[
+            0
+        ]
         if not name:
             return
         path = self._recording = Path(name)

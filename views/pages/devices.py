@@ -4,7 +4,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QTabWidget
 
-from app.devices.comparing import Comparison, Line, class_header, class_rows, compare_workspace, subject_of, terminal_tests
+from app.devices.comparing import (
+    Comparison,
+    Line,
+    class_header,
+    class_rows,
+    compare_workspace,
+    subject_of,
+    terminal_tests,
+)
 from app.devices.records import Device, devices
 from app.devices.registering import device_facts, device_tasks
 from app.record.workspace import Workspace
@@ -61,14 +69,20 @@ class DevicesPage(Page):
         ]
         self.classes = Table(_("By class"), class_columns, _("No classification or intent test is complete."))
         self.tabs = QTabWidget()
-        for title, layout in ((_("Device records"), records), (_("Side by side"), self._compared), (_("By class"), column(self.classes))):
+        for title, layout in (
+            (_("Device records"), records),
+            (_("Side by side"), self._compared),
+            (_("By class"), column(self.classes)),
+        ):
             layout.setContentsMargins(0, 10, 0, 0)
             self.tabs.addTab(holder(layout), title)
         self.lay_out(
             _("Devices"),
             _("Phones and other terminals, tested against T/TAF 254."),
             self.tabs,
-            button(_("Mix speech with noise…"), lambda: noise_dialog(self, desk, partial(self.notice.tell, role="good"))),
+            button(
+                _("Mix speech with noise…"), lambda: noise_dialog(self, desk, partial(self.notice.tell, role="good"))
+            ),
             button(_("Add a device…"), lambda: device_dialog(self, desk, None, self._saved), "primary"),
         )
 

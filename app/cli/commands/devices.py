@@ -36,7 +36,7 @@ def record(
     from app.work.worker import Worker
     from engines.datasets.items import Media
 
-    features = {}
+    features: dict[str, Feature] = {}
     for support, listed in zip(SUPPORT_NAMES, (supported, not_supported, not_tested), strict=True):
         for clauses, _sign, note in (each.partition("=") for each in listed or []):
             named = clauses.replace("，", ",").split(",")
@@ -63,7 +63,9 @@ def compare(
         found = compare_workspace(workspace, names or [])
     if unknown := [name for name in names or [] if not any(each.startswith(name) for each in found.devices)]:
         raise InputError(_("There is no device “{name}”.", name=unknown[0]))
-    rows = [[line.item, line.data, line.indicator, *(" ".join(cell.split()) for cell in line.cells)] for line in found.lines]
+    rows = [
+        [line.item, line.data, line.indicator, *(" ".join(cell.split()) for cell in line.cells)] for line in found.lines
+    ]
     show(found, lambda: columns([[_("Test item"), _("Data"), _("Metric"), *found.devices], *rows]))
 
 

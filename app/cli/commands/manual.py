@@ -70,7 +70,7 @@ def entries(number: NumberArgument, folder: WorkspaceOption = None) -> None:
         ]
         for each in found
     ]
-    header = [_("Run"), _("Item"), _("Entered by"), _("Checked by"), _("Output")]
+    header = [_("Run number"), _("Item"), _("Entered by"), _("Checked by"), _("Output")]
     show(found, lambda: [*columns([header, *rows]), check_summary(found)])
 
 

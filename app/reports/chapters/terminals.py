@@ -50,7 +50,9 @@ def _side_by_side(workspace: Workspace, tests: Sequence[Standing]) -> list[Block
 
 def _classes(workspace: Workspace, standing: Standing) -> list[Block]:
     test, rows = standing.test.value, class_rows(workspace, standing)
-    title = _("#{number} {task} by class: {name}", number=test.number, task=test.method.task.name, name=subject_of(standing))
+    title = _(
+        "#{number} {task} by class: {name}", number=test.number, task=test.method.task.name, name=subject_of(standing)
+    )
     return [Heading(title, 2), Grid(class_header(), rows, [3, 1, 2, 2, 2, 2])] if rows else []
 
 

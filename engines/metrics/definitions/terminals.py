@@ -1,6 +1,5 @@
 """T/TAF 254's objective indicators. Most are a quotient of two tallies that the catalogue's fields name."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -31,7 +30,7 @@ def _quotient(metric_id: str, name: str, clause: str, field: str, part: str, who
         return ratio(numerator, denominator)
 
     known = f"{field}_known"
-    shown = {"shown_if": known, "covered": known} | others
+    shown: dict[str, Any] = {"shown_if": known, "covered": known} | others
     return Metric(id=metric_id, name=name, clause=f"T/TAF 254 {clause}", needs=field, formula=formula, **shown)
 
 
@@ -53,7 +52,7 @@ def _highest(tally: str, name: str, clause: str, shown_if: str = "", **others: A
         values = np.array([row[tally] for row in rows], np.float64)
         return lambda weights: np.where(weights > 0, values, -np.inf).max(axis=1)
 
-    shown = {"higher_is_better": False, "reading": N_("the highest value")} | others
+    shown: dict[str, Any] = {"higher_is_better": False, "reading": N_("the highest value")} | others
     clause, needs = f"T/TAF 254 {clause}", shown_if or f"{tally}_known"
     return Metric(
         id=tally, name=name, clause=clause, needs=needs, reweigh=reweigh, interval="none", is_ratio=False, **shown
@@ -71,7 +70,9 @@ def _points(field: str, names: tuple[str, str, str, str]) -> tuple[Metric, ...]:
 
 
 def _macro(score: str, name: str, clause: str) -> Metric:
-    reweigh: Callable[[Rows], Estimator] = lambda rows: lambda weights: rows.derived(ByClass).mean(score, weights)  # noqa: E731
+    def reweigh(rows: Rows) -> Estimator:
+        return lambda weights: rows.derived(ByClass).mean(score, weights)
+
     reading = N_("mean over the data's classes; one that is never given adds 0")
     clause = f"T/TAF 254 {clause}"
     return Metric(id=f"macro_{score}", name=name, clause=clause, needs="true_class", reweigh=reweigh, reading=reading)
