@@ -22,13 +22,12 @@ CREATE TABLE evidence (id INTEGER PRIMARY KEY, entry INTEGER NOT NULL, sha256 TE
 
 CREATE TABLE responses (
     id INTEGER PRIMARY KEY, entry INTEGER NOT NULL, test INTEGER NOT NULL, run INTEGER NOT NULL, item INTEGER NOT NULL,
-    failed INTEGER NOT NULL, body TEXT NOT NULL
+    failed INTEGER NOT NULL, corrects INTEGER NOT NULL, body TEXT NOT NULL
 ) STRICT
 
 CREATE INDEX responses_by_test ON responses (test, run, item, failed, entry)
 
-CREATE UNIQUE INDEX one_reply_a_run ON responses (test, run, item, ifnull(json_extract(body, '$.corrects'), 0))
-WHERE NOT failed
+CREATE UNIQUE INDEX one_reply_a_run ON responses (test, run, item, corrects) WHERE NOT failed
 
 CREATE TABLE answers (
     id INTEGER PRIMARY KEY, entry INTEGER NOT NULL, response INTEGER NOT NULL, body TEXT NOT NULL

@@ -39,7 +39,8 @@ class AnswerRow(NamedTuple):
 def insert_responses(change: Change, test_id: int, rows: Sequence[Marked]) -> None:
     change.add_evidence(media_hashes([row.response for row in rows]))
     responses = [
-        (test_id, row.run, row.item, int(row.answer.status == "failed"), as_json(row.response)) for row in rows
+        (test_id, row.run, row.item, int(row.answer.status == "failed"), row.response.corrects, as_json(row.response))
+        for row in rows
     ]
     insert_answers(change, zip(change.insert("responses", responses), (row.answer for row in rows), strict=True))
 
