@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from engines.errors import InputError
 from engines.i18n import _
 from engines.models.described.description import Embedding
 from engines.models.hub_layout import description_kinds
-from engines.models.interface import Finished, Model, ModelSource, Request, Traits, faulted
+from engines.models.interface import Finished, Model, ModelSource, Request, Response, Traits, faulted
 from engines.models.sources import driver_of, local_source
 from engines.settings import Settings
+from engines.vision.shapes import Identity, to_json
 
 
 def _parts(source: ModelSource) -> dict[str, ModelSource]:
@@ -37,18 +39,36 @@ class PairedEncoders:
         self.runtime = {name: value for part in self._parts.values() for name, value in part.runtime.items()}
 
     def respond(self, requests: Sequence[Request], settings: Settings) -> Iterator[Finished]:
-        """A request's files are encoded or, if it has none, its text."""
-        by_medium: dict[str, list[int]] = {}
+        """Each of a request's files is encoded or, if it has none, its text."""
+        shares: dict[str, list[tuple[int, int, Request]]] = {}
+        found: dict[int, list[Response | None]] = {}
         for position, request in enumerate(requests):
-            media = sorted({file.kind for file in request.messages[-1].media})
-            by_medium.setdefault(" + ".join(media) or "text", []).append(position)
-        for medium, positions in by_medium.items():
-            if medium not in self._parts:
-                fault = faulted(_("The model has no one encoder for {medium}.", medium=medium))
-                yield [(position, fault) for position in positions]
+            message = request.messages[-1]
+            singles = [(file.kind, replace(message, media=(file,))) for file in message.media] or [("text", message)]
+            if lacking := next((medium for medium, _single in singles if medium not in self._parts), None):
+                yield [(position, faulted(_("The model has no encoder for {medium}.", medium=lacking)))]
                 continue
-            for step in self._parts[medium].respond([requests[position] for position in positions], settings):
-                yield [(positions[index], response) for index, response in step]
+            found[position] = [None] * len(singles)
+            for place, (medium, single) in enumerate(singles):
+                shares.setdefault(medium, []).append((position, place, replace(request, messages=(single,))))
+        for medium, share in shares.items():
+            for step in self._parts[medium].respond([request for _position, _place, request in share], settings):
+                finished = []
+                for index, response in step:
+                    position, place, _request = share[index]
+                    found[position][place] = response
+                    if all(found[position]):
+                        finished.append((position, _together([*filter(None, found.pop(position))])))
+                yield finished
+
+
+def _together(responses: Sequence[Response]) -> Response:
+    if len(responses) == 1 or not all(each.output for each in responses):
+        return next((each for each in responses if not each.output), responses[0])
+    shapes = (msgspec.json.decode(each.output or "", type=Identity) for each in responses)
+    output = to_json(Identity(embeddings=tuple(vector for shape in shapes for vector in shape.embeddings)))
+    seconds = sum(each.seconds or 0 for each in responses)
+    return Response(output, seconds=seconds, alone=all(each.alone for each in responses))
 
 
 def traits(source: ModelSource) -> Traits:

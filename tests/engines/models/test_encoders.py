@@ -147,8 +147,9 @@ def test_paired_encoders_each_take_their_own_medium(tmp_path, worker):
         asking("red"),
         asking("red red red red"),
         asking("", Media("video", "a.mp4")),
+        asking("", write_sound(tmp_path / "b.wav", 0.25), Media("image", "blue.png", str(tmp_path / "blue.png"))),
     ]
-    expected = [[[0.6, 0.8]], [[0, 1]], [[0.5, -0.5]], [[1, 0]], "too_long", "fault"]
+    expected = [[[0.6, 0.8]], [[0, 1]], [[0.5, -0.5]], [[1, 0]], "too_long", "fault", [[0.25, -0.25], [0, 1]]]
     assert embeddings(responses(open_local(folder), requests)) == expected
     assert set(identify(local_source(words)).files) == {"text.onnx", "text.toml", "tokenizer.json"}
 
