@@ -15,6 +15,7 @@ from views.desk import Desk
 from views.kit.fields import Choice, FormDialog, PathField, line, required
 from views.kit.widgets import button, column, holder, label, row, scrolling
 from views.manual.attachments import Attachments
+from views.manual.steady import steady
 
 
 class FeatureList(QWidget):
@@ -25,7 +26,7 @@ class FeatureList(QWidget):
         for place, task in enumerate(device_tasks()):
             feature, name = features.get(task.id), f"{task.clause} {task.name}"
             states = ((_(title), support) for support, title in SUPPORT_NAMES.items())
-            state: Choice[Support | None] = Choice([(_("Not declared"), None), *states])
+            state: Choice[Support | None] = steady(Choice([(_("Not declared"), None), *states]))
             state.choose(feature.support if feature else None)
             note = line(_("A note, such as “needs a cloud”"), feature.note if feature else "")
             for number, widget in enumerate((label(name), state, note)):

@@ -39,9 +39,11 @@ def record(
     features: dict[str, Feature] = {}
     for support, listed in zip(SUPPORT_NAMES, (supported, not_supported, not_tested), strict=True):
         for clauses, _sign, note in (each.partition("=") for each in listed or []):
-            named = clauses.replace("，", ",").split(",")
-            tasks = device_tasks() if clauses.strip().lower() == "all" else list(map(find_feature, named))
-            features |= {task.id: Feature(support, note.strip()) for task in tasks}
+            feature = Feature(support, note.strip())
+            if clauses.strip().lower() == "all":  # Items that are named keep their own state.
+                features = {task.id: feature for task in device_tasks()} | features
+            else:
+                features |= {find_feature(name).id: feature for name in clauses.replace("，", ",").split(",")}
     given = {"model": model, "serial": serial, "system": system, "apps": apps, "network": network}
     photos = tuple(Media("image", path.name, str(path.absolute())) for path in photo or [])
     with open_workspace(folder, create=True) as workspace, Worker() as worker:
