@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from engines.answers.kind import Method
-from engines.answers.vectors import DIGITS, gallery_of, one_vector, unit_vectors
+from engines.answers.vectors import DIGITS, gallery_of, unit_vectors
 from engines.datasets.formats.subjects import ENROLLED
 from engines.datasets.items import DataSet, Item
 from engines.errors import InputError
@@ -64,16 +64,14 @@ def _verified(text: str) -> str:
 
 def from_vectors(pairs: Sequence[tuple[Item, str]], method: Method) -> list[str]:
     """The threshold turns a subject away only in an open set: in a closed one, the nearest is the answer."""
-    gallery = gallery_of(method)
-    rows = gallery.similarities([one_vector(text) for item, text in pairs if not _is_pair(item)])
+    nearest = gallery_of(method).nearest([pair for pair in pairs if not _is_pair(pair[0])], 2)
 
     def identified(item: Item) -> str:
-        if (row := next(rows)) is None:
+        if not (others := [match for match in next(nearest) if match[0].id != item.id]):
             return "{}"
-        if item.id in gallery.places:
-            row[gallery.places[item.id]] = -2
-        nearest = int(row.argmax())
-        similarity = float(row[nearest]) if method.forms["set"] == "open" else None
-        return to_json(Identity(name=gallery.entries[nearest].reference["name"], similarity=similarity))
+        entry, cosine = others[0]
+        return to_json(
+            Identity(name=entry.reference["name"], similarity=cosine if method.forms["set"] == "open" else None)
+        )
 
     return [_verified(text) if _is_pair(item) else identified(item) for item, text in pairs]

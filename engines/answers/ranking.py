@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -12,14 +12,11 @@ from msgspec.structs import replace
 from engines.answers.embedded import container
 from engines.answers.kind import NO_ANSWER, Kind, Method, Reply, Tallies, Unread
 from engines.answers.text import statements, tidy
-from engines.answers.vectors import gallery_of, one_vector
+from engines.answers.vectors import gallery_of
 from engines.datasets.items import DataSet, Item, Media, as_text, references_of
 from engines.errors import InputError
 from engines.i18n import _
 from engines.standards.deviations import Deviation
-
-if TYPE_CHECKING:
-    from engines.metrics.metric import Array
 
 MOST_FILES_SHOWN, MOST_TEXTS_SHOWN = 50, 1000
 _NAME_FIELDS = ("id", "file", "name", "text", "label")
@@ -86,7 +83,9 @@ def _numbered(text: str, entries: Sequence[Item]) -> list[str]:
 def read(reply: Reply, item: Item, method: Method) -> list[str] | Unread:
     """A name that the gallery lacks keeps its place, so that it cannot lift another into the first K."""
     entries, ids = _sought(item, method)
-    if _shows_candidates(method):
+    if method.is_encoded:  # The reply is then the ranking of `from_vectors`.
+        names = [name for name in container(reply.text) or () if isinstance(name, str)]
+    elif _shows_candidates(method):
         names = _numbered(reply.text, entries)
     else:
         names = _names(reply.text)
@@ -98,31 +97,14 @@ def read(reply: Reply, item: Item, method: Method) -> list[str] | Unread:
     return names[: method.settings.option("top_k")]
 
 
-def _best(scores: "Array", count: int) -> list[int]:
-    """Ties go to the gallery's order."""
-    import numpy as np
-
-    count = min(count, len(scores))
-    near = np.flatnonzero(scores >= np.partition(scores, -count)[-count]) if count else np.arange(0)
-    best: list[int] = near[np.argsort(-scores[near], kind="stable")][:count].tolist()
-    return best
-
-
 def from_vectors(pairs: Sequence[tuple[Item, str]], method: Method) -> list[str]:
-    import numpy as np
-
-    gallery, cached = gallery_of(method), method.__dict__
-    if "sides" not in cached:
-        is_text = np.array([seeks_media(entry) for entry in gallery.entries], bool)
-        cached["sides"] = np.flatnonzero(is_text), np.flatnonzero(~is_text)
-    replies: list[str] = []
-    for (item, _text), row in zip(
-        pairs, gallery.similarities([one_vector(text) for _item, text in pairs]), strict=True
-    ):
-        places = cached["sides"][seeks_media(item)]
-        best = [] if row is None else places[_best(row[places], method.settings.option("top_k"))]
-        replies.append(msgspec.json.encode([gallery.entries[place].id for place in best]).decode())
-    return replies
+    gallery, count = gallery_of(method), method.settings.option("top_k")
+    found = {
+        side: gallery.nearest([pair for pair in pairs if seeks_media(pair[0]) == side], count, of_texts=not side)
+        for side in (True, False)
+    }
+    rankings = ([entry.id for entry, _cosine in next(found[seeks_media(item)])] for item, _reply in pairs)
+    return [msgspec.json.encode(ranking).decode() for ranking in rankings]
 
 
 def _tally(item: Item, answer: Any) -> Tallies:

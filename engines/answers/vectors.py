@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from engines.answers.kind import Method
+from engines.datasets.items import Item
 from engines.models.interface import Response
 
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 DIGITS = 9  # Similarities that differ only by a processor's order of summing must tie.
 _SIMILARITIES_AT_ONCE = 4_000_000
+
+Match = tuple[Item, float]  # a gallery's entry, and its cosine with a query
 
 
 class _Named(Struct):
@@ -32,21 +35,32 @@ def unit_vectors(text: str | None) -> "Array | None":
 
     try:
         found = _decode(text or "")
-        listed = found if isinstance(found, list) else found.embeddings or found.embedding
-        rows = np.array(msgspec.convert(listed if isinstance(listed[0], list) else [listed], list[list[float]]))
+        if isinstance(found, list):
+            listed = msgspec.convert(found if isinstance(found[0], list) else [found], list[list[float]])
+        else:
+            listed = found.embeddings or [found.embedding]
+        rows = np.array(listed, np.float64)
     except (ValueError, IndexError, RecursionError):
         return None
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
-    return rows / lengths if np.all((lengths > 0) & np.isfinite(lengths)) else None
+    return rows / lengths if lengths.min() > 0 and lengths.max() < np.inf else None
 
 
 def one_vector(text: str | None) -> "Array | None":
     """Several, such as those of a video's picture and sound, count equally."""
     if (rows := unit_vectors(text)) is None:
         return None
-    total: Array = rows.sum(axis=0)
+    total: Array = rows[0] if len(rows) == 1 else rows.sum(axis=0)
     length = float(total @ total) ** 0.5
     return total / length if length else None
+
+
+def _best(cosines: "Array", entries: Sequence[Item], count: int) -> list[Match]:
+    ordered = cosines.copy()
+    ordered.partition(-count)
+    (near,) = (cosines >= ordered[-count]).nonzero()
+    best = near[(-cosines[near]).argsort(kind="stable")[:count]]
+    return list(zip(map(entries.__getitem__, best.tolist()), cosines[best].tolist(), strict=True))
 
 
 class Gallery:
@@ -63,19 +77,37 @@ class Gallery:
         known = {place: vector for place, vector in vectors.items() if vector is not None}
         self.entries = [method.gallery[place] for place in known]
         self.places = {entry.id: place for place, entry in enumerate(self.entries)}
-        self._matrix = np.array(list(known.values()))
+        self._matrix: Array = np.array(list(known.values()))
+        self._parts: dict[bool, tuple[list[Item], Array]] = {}
 
-    def similarities(self, queries: Sequence["Array | None"]) -> Iterator["Array | None"]:
-        """Each query's cosine with every entry; None for one that is not of the gallery's length."""
+    def _vector(self, item: Item, reply: str) -> "Array | None":
+        is_entry = item.id in self.places and self.responses[item.id].output == reply
+        return self._matrix[self.places[item.id]] if is_entry else one_vector(reply)
+
+    def _part(self, *, of_texts: bool) -> tuple[list[Item], "Array"]:
+        if of_texts not in self._parts:
+            places = [place for place, entry in enumerate(self.entries) if bool(entry.input) == of_texts]
+            self._parts[of_texts] = [self.entries[place] for place in places], self._matrix[places]
+        return self._parts[of_texts]
+
+    def nearest(
+        self, queries: Sequence[tuple[Item, str]], count: int, *, of_texts: bool = False
+    ) -> Iterator[list[Match]]:
+        """For each query and its reply, the nearest texts or files. Ties go to the gallery's order.
+
+        A reply that is no embedding of the gallery's length has none.
+        """
         import numpy as np
 
-        step = _SIMILARITIES_AT_ONCE // max(len(self.entries), 1) + 1
+        entries, matrix = self._part(of_texts=of_texts)
+        count = min(count, len(entries))
+        step = _SIMILARITIES_AT_ONCE // max(len(entries), 1) + 1
         for start in range(0, len(queries), step):
-            group = queries[start : start + step]
-            fits = [each is not None and each.shape == self._matrix.shape[1:] for each in group]
-            usable = [each for each, is_usable in zip(group, fits, strict=True) if is_usable]
-            rows = iter((np.array(usable) @ self._matrix.T).round(DIGITS) if usable else ())
-            yield from (next(rows) if is_usable else None for is_usable in fits)
+            vectors = [self._vector(*query) for query in queries[start : start + step]]
+            fits = [bool(count) and each is not None and each.shape == matrix.shape[1:] for each in vectors]
+            usable = [each for each, is_usable in zip(vectors, fits, strict=True) if is_usable]
+            rows = iter((np.array(usable) @ matrix.T).round(DIGITS) if usable else ())
+            yield from (_best(next(rows), entries, count) if is_usable else [] for is_usable in fits)
 
 
 def gallery_of(method: Method) -> Gallery:
