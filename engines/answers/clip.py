@@ -1,15 +1,12 @@
 """A generated video. People judge it, and its frames' times and sizes are measured."""
 
-import shutil
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 from engines.answers.kind import NO_ANSWER, Kind, Method, Reply, Tallies, Unread
 from engines.datasets.items import DataSet, Item, references_of
-from engines.datasets.streams import Streams, streams_of
-from engines.errors import InputError
-from engines.i18n import _
+from engines.datasets.streams import Streams, require_ffprobe, streams_of
 from engines.standards.deviations import Deviation
 
 
@@ -39,8 +36,7 @@ def _tally(answer: Any) -> Tallies:
 
 
 def prepare(method: Method, dataset: DataSet, items: Sequence[Item]) -> tuple[Method, list[Deviation]]:
-    if not shutil.which("ffprobe"):
-        raise InputError(_("Measuring videos needs the program ffprobe, which comes with FFmpeg."))
+    require_ffprobe()
     return method, []
 
 

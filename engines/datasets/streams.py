@@ -1,11 +1,15 @@
 """A video file's packets, as ffprobe lists them. Nothing is decoded."""
 
+import shutil
 import subprocess
 from fractions import Fraction
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
+
+from engines.errors import InputError
+from engines.i18n import _
 
 _SECONDS = 600
 # A file named .mp4 can be a playlist, which FFmpeg would follow to other files or to the network.
@@ -42,8 +46,14 @@ class _Probe(Struct):
     packets: list[_Packet] = []
 
 
+def require_ffprobe() -> None:
+    if not shutil.which("ffprobe"):
+        raise InputError(_("Measuring videos needs the program ffprobe, which comes with FFmpeg."))
+
+
 def streams_of(path: str) -> Streams:
     """A file that is no video has no frames."""
+    require_ffprobe()
     command = ["ffprobe", "-v", "quiet", "-of", "json", "-show_entries", _ENTRIES, *_OPEN, f"file:{path}"]
     shown = subprocess.run(command, capture_output=True, timeout=_SECONDS, check=False)
     probe = _Probe() if shown.returncode else msgspec.json.decode(shown.stdout, type=_Probe, strict=False)

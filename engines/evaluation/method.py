@@ -1,8 +1,6 @@
 """Fixing, before any request, how a data set's items are asked and marked."""
 
-import shutil
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -14,8 +12,8 @@ from engines.answers.tags import tag_of
 from engines.datasets.items import DataSet, Item, as_text
 from engines.datasets.loading import load_dataset
 from engines.datasets.sampling import shuffled
-from engines.datasets.streams import streams_of
 from engines.errors import InputError
+from engines.evaluation.fitness import check_model, is_encoder
 from engines.i18n import Bilingual, _, current_language
 from engines.models.interface import Traits
 from engines.scripts import TextLanguage, language_of
@@ -75,56 +73,6 @@ def marking_method(
             method, found = prepare(method, dataset, items)
             deviations += found
     return method, deviations
-
-
-def _is_encoder(traits: Traits) -> bool | None:
-    """None for a model that can be asked for either embeddings or answers."""
-    if traits.answers:
-        return "identity" in traits.answers
-    return None if getattr(traits, "embeds", True) else False
-
-
-def _hears_videos(task: Task, settings: Settings) -> bool:
-    return "sound_track" in task.options and settings.option("sound_track") == "sent"
-
-
-def _check_sound_tracks(items: Sequence[Item]) -> None:
-    unheard = (item for item in items if all(file.kind != "audio" for file in item.media))
-    videos = {file.path: file.name for item in unheard for file in item.media if file.kind == "video"}
-    if not shutil.which("ffprobe"):
-        raise InputError(_("Measuring videos needs the program ffprobe, which comes with FFmpeg."))
-    with ThreadPoolExecutor(8) as threads:
-        found = threads.map(streams_of, videos)
-        silent = [name for name, each in zip(videos.values(), found, strict=True) if each.frames and not each.has_sound]
-    if silent:
-        message = _(
-            "This task needs sound. Videos with no sound track: {count} ({names}).",
-            count=len(silent),
-            names=", ".join(silent[:8]),
-        )
-        raise InputError(message)
-
-
-def _check_model(task: Task, dataset: DataSet, items: Sequence[Item], settings: Settings, traits: Traits) -> None:
-    given = [{file.kind for file in item.media if not file.is_reference} for item in items]
-    inputs = {*task.inputs} & {"text"} | set().union(*given)  # An item may hold a video where its task names images.
-    inputs |= {"audio"} if _hears_videos(task, settings) else set()
-    kinds = {kind_name_of(item, task.answers) for item in items}
-    compared = {name for name in kinds if kind_named(name).from_vectors}
-    cannot_answer = traits.answers and kinds - set(traits.answers) - (compared if _is_encoder(traits) else set())
-    if cannot_answer or not inputs <= set(traits.inputs):
-        message = _("This kind of model cannot do the task “{task}” on {path}.", task=task.label, path=dataset.source)
-        raise InputError(message)
-    if compared and "text" in task.inputs:  # Each item is a text or a file, and all of the pool's are sought among.
-        items = [item for item in dataset.items if not item.input]
-        given = [{file.kind for file in item.media} for item in items]
-    elif lacking := next((item for item in items if "text" in task.inputs and not item.input.strip()), None):
-        raise InputError(_("{where}: the input is empty.", where=dataset.locate(lacking)))
-    if set(task.inputs) - {"text"} and not all(given):
-        where = dataset.locate(items[given.index(set())])
-        raise InputError(_("{where}: its image, audio or video was not found.", where=where))
-    if _hears_videos(task, settings):
-        _check_sound_tracks(items)
 
 
 def _templates(task: Task, method: Method, items: Sequence[Item]) -> dict[str, str]:
@@ -198,11 +146,11 @@ def asking_method(
 ) -> tuple[Method, list[Deviation]]:
     """The marking method, with the prompts and limits for putting the drawn `items` to a model."""
     task = as_scored(task, settings)
-    _check_model(task, dataset, items, settings, traits)
+    check_model(task, dataset, items, settings, traits)
     method, deviations = marking_method(task, dataset, settings, traits.classes)
     for name in method.kinds:
         if for_model := kind_named(name).for_model:
-            method = for_model(method, dataset, items, _is_encoder(traits))
+            method = for_model(method, dataset, items, is_encoder(traits))
     if settings.shots and (method.is_encoded or method.examples):
         raise InputError(_("The setting {name} does not apply to this kind of model or task.", name="shots"))
     if traits.answers and settings.option("coordinates") != "pixels":
