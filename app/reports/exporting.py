@@ -8,7 +8,7 @@ from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.reports.lab import lab_of
 from app.reports.results import ReportedTest
-from app.reports.sections.figures import lines_of
+from app.reports.sections.figures import items_behind, lines_of
 from app.reports.subject import plan_deviations, reported_test
 from app.testing.outcomes import standing_of
 from app.testing.records import Test
@@ -37,7 +37,7 @@ def _results(tests: list[ReportedTest]) -> Sheet:
     rows: list[Row] = [
         [
             *(test.test, test.result.task, str(find_task(test.result.task).name), test.model, test.data),
-            *(wording.metric_name(metric), metric, test.scored_items, figure.value, figure.low, figure.high),
+            *(wording.metric_name(metric), metric, items_behind(test, figure), figure.value, figure.low, figure.high),
             *(*figure.runs, *[None] * (runs - len(figure.runs))),
             *((limit_text(verdict.limit), _(DECISION_NAMES[verdict.decision])) if verdict else (None, None)),
             *(test.result.counts.get(status, 0) for status in STATUS_NAMES),

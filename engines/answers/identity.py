@@ -18,6 +18,8 @@ from engines.answers.kind import Method, Tallies
 from engines.answers.shaped import shaped_kind
 from engines.answers.text import sounds_like_refusal, statements, tidy
 from engines.datasets.items import DataSet, Item
+from engines.errors import InputError
+from engines.i18n import _
 from engines.standards.deviations import Deviation
 from engines.vision.names import is_stranger, name_key, says_same
 from engines.vision.reading import json_in
@@ -83,6 +85,12 @@ def tally(item: Item, answer: Any, method: Method) -> Tallies:
 
 
 def prepare(method: Method, dataset: DataSet, items: Sequence[Item]) -> tuple[Method, list[Deviation]]:
+    forms, wanted = {"same" in item.reference for item in items}, method.settings.option("trials")
+    if wanted != "identification" and (True not in forms or (wanted == "verification" and False in forms)):
+        message = _(
+            "{path}: pairs are made when the data is read. Import it with the setting trials.", path=dataset.source
+        )
+        raise InputError(message)
     return replace(method, classes=tuple(sorted({item.reference.get("name", "") for item in items} - {""}))), []
 
 

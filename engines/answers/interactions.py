@@ -3,6 +3,7 @@
 Outputs made elsewhere give all their masks at once, as {"turns": [scene, …]}.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,9 +15,11 @@ from engines.datasets.items import Item
 from engines.models.interface import Message, Response
 from engines.vision import masks
 from engines.vision.clicks import next_click
-from engines.vision.coordinates import in_pixels
+from engines.vision.coordinates import from_pixels, in_pixels
 from engines.vision.reading import json_in, scene_from
 from engines.vision.shapes import Region, Rle, Scene, as_shape, as_value
+
+_GIVEN_CLICK = re.compile(r'"click": ?\[(\d{1,5}), ?(\d{1,5})\]')
 
 
 def _whole(scene: Scene) -> Rle:
@@ -49,8 +52,12 @@ def _click(item: Item, found: Rle | None, method: Method) -> str:
 
 
 def prompt_fields(item: Item, method: Method) -> dict[str, str]:
-    """Where no words say which object is meant, the first click does."""
-    return {} if item.input.strip() or not method.templates else {"input": _click(item, None, method)}
+    """Where no words say which object is meant, a click does. One that the data gives is in pixels."""
+    if not method.templates:
+        return {}
+    convention, size = method.settings.option("coordinates"), true_size(item)
+    text = _GIVEN_CLICK.sub(lambda at: f'"click": {from_pixels(int(at[1]), int(at[2]), convention, size)}', item.input)
+    return {"input": text if text.strip() else _click(item, None, method)}
 
 
 def follow_up(item: Item, method: Method, responses: Sequence[Response]) -> Message | None:

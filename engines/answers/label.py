@@ -11,13 +11,12 @@ from msgspec.structs import replace
 from engines.answers.classes import ClassIndex, class_key, distinct_names
 from engines.answers.kind import AMBIGUOUS, NO_ANSWER, Kind, Method, Reply, Tallies, Unread
 from engines.answers.text import own_answer, sounds_like_refusal, statements
-from engines.datasets.columns import plain_name
+from engines.datasets.columns import NUMBER_COLUMNS, plain_name
 from engines.datasets.items import DataSet, Item, as_text
 from engines.errors import InputError
 from engines.i18n import _
 from engines.standards.deviations import Deviation
 
-_NUMBER_COLUMNS = ("classindex", "classid", "labelid")
 _SENTENCE = re.compile(r"[,:;\n是属为或]|\b(?:is|are|looks|shows|belongs|as|or|not)\b")
 _NEGATION = re.compile(r"(?:\bnot?|n['’]t|\bnon|rather than|[不非]是?|不属于|不太|没有)[ -]?(?:an? |very )?$")
 _FRAME = re.compile(
@@ -42,7 +41,7 @@ def _is_number(text: str) -> bool:
 
 
 def _number_of(item: Item) -> int | None:
-    tags = (value for name, value in item.tags.items() if plain_name(name) in _NUMBER_COLUMNS)
+    tags = (value for name, value in item.tags.items() if plain_name(name) in NUMBER_COLUMNS)
     return next((int(class_key(value)) for value in tags if _is_number(value)), None)
 
 
@@ -113,7 +112,8 @@ def read(reply: Reply, item: Item, method: Method) -> str | list[str] | Unread:
 
 
 def compare(pairs: Sequence[tuple[Item, Any]], method: Method) -> list[Tallies]:
-    rows = []
+    rows: list[Tallies] = []
+    known = set(method.classes)
     for item, answer in pairs:
         ranking = answer if isinstance(answer, list) else [] if answer is None else [answer]
         key = key_of(item, method)
@@ -121,6 +121,8 @@ def compare(pairs: Sequence[tuple[Item, Any]], method: Method) -> list[Tallies]:
         ranked = {"ranked": 1} if len(ranking) >= min(5, max(len(method.classes), 2)) else {}
         classes = {"true_class": key, "given_class": "".join(ranking[:1])} if "macro_f1" in method.task.metrics else {}
         rows.append({"correct": int(key in ranking[:1]), "top5": int(key in ranking[:5]), **ranked, **classes})
+        if ranking and ranking[0] not in known:
+            rows[-1]["foreign_classes"] = ranking[:1]
     return rows
 
 

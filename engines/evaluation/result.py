@@ -13,6 +13,7 @@ class Figure(Struct, frozen=True):
     high: float | None = None
     runs: tuple[float | None, ...] = ()
     coverage: float = 1.0  # the share of the items for which it is defined. Below 1, it gets no verdict.
+    items: int | None = None  # that it was computed from; None if that is not known apart from the test's
 
 
 class Latency(Struct, frozen=True):

@@ -66,7 +66,7 @@ def figures(metrics: Sequence[Metric], runs: Sequence[Sequence[Tallies]]) -> dic
         are_alike = all(rows is selected[0] for rows in selected)
         mean = known[0] if len(set(known)) == 1 else fmean(known)
         low, high = wilson(mean, count) if metric.interval == "wilson" else (None, None)
-        found[name] = Figure(mean, low, high, () if metric.across_runs else values, coverage)
+        found[name] = Figure(mean, low, high, () if metric.across_runs else values, coverage, round(count * coverage))
         if metric.interval == "bootstrap":
             to_resample.setdefault(count, {})[name] = estimators[:1] if are_alike else estimators
     for count, group in to_resample.items():  # Drawing the resamples is the costly part, so metrics share them.
@@ -117,7 +117,7 @@ def summarise(
     else:
         metrics = {metric.reported_id: Figure(runs=(None,) * len(runs)) for metric in wanted[:1]}
     if complete and "response_time" in task.metrics:
-        metrics["response_time"] = Figure(latency.mean if latency else None)
+        metrics["response_time"] = Figure(latency.mean, items=latency.requests) if latency else Figure()
     foreign = Counter(name for row in tallies for name in row.get("foreign_classes", ()))
     return Result(
         task=task.id,

@@ -1,5 +1,6 @@
 """The conventions in which a model writes positions. One is chosen for a test, and none is ever guessed."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from engines.i18n import Bilingual
@@ -39,6 +40,11 @@ _NAMED_SIDES = {"xmin": 0, "xmax": 0, "ymin": 1, "ymax": 1}
 
 def units_in_words(name: str, language: TextLanguage) -> str:
     return _CONVENTIONS[name].words.in_language(language)
+
+
+def is_fraction(box: Sequence[float]) -> bool:
+    """A box this small is no box in pixels. Its last two numbers may have been corners."""
+    return max(box) <= 1.01
 
 
 def from_pixels(x: int, y: int, name: str, size: Size) -> list[float]:

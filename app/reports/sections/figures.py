@@ -29,6 +29,13 @@ def lines_of(test: ReportedTest) -> list[Line]:
     ]
 
 
+def items_behind(test: ReportedTest, figure: Figure) -> int | None:
+    """A rate over negatives, or one direction of retrieval, has fewer items than its test."""
+    if figure.value is None:
+        return None
+    return round(test.scored_items * figure.coverage) if figure.items is None else figure.items
+
+
 def value_text(metric: str, figure: Figure, verdict: Verdict | None) -> str:
     """With more digits where rounding would hide which side of the limit it lies on."""
     text, value = wording.number(metric, figure.value), figure.value
@@ -68,7 +75,7 @@ def _test(subject: Subject, test: ReportedTest) -> list[Block]:
     rows = [
         [
             wording.metric_name(metric),
-            str(round(test.scored_items * figure.coverage)) if figure.value is not None else wording.UNKNOWN,
+            str(items_behind(test, figure) or wording.UNKNOWN),
             wording.run_values(metric, figure) or wording.UNKNOWN,
             value_text(metric, figure, verdict),
             wording.interval(metric, figure),

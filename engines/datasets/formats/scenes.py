@@ -16,6 +16,7 @@ from engines.i18n import _
 from engines.models.interface import Response
 from engines.settings import Settings
 from engines.standards.catalogue import Task
+from engines.vision.coordinates import is_fraction
 from engines.vision.shapes import Scene, as_shape, as_value, to_json
 
 
@@ -82,12 +83,25 @@ def read_dataset(path: Path, task: Task, settings: Settings) -> DataSet | None:
     return DataSet(str(path), tuple(items), labels.classes or tuple(present))
 
 
+def _are_fractions(outputs: Labels, dataset: DataSet) -> bool:
+    found = [each.box for picture in outputs.pictures for each in picture.scene.objects if each.box and any(each.box)]
+    true = (each["box"] for item in dataset.items for each in item.reference.get("objects", ()) if each.get("box"))
+    return bool(found) and all(map(is_fraction, found)) and not all(map(is_fraction, true))
+
+
 def read_predictions(path: Path, dataset: DataSet, task: Task, settings: Settings) -> list[dict[str, Response]] | None:
     kind = _kind_of(task)
     has_scenes = kind and all(isinstance(item.reference, dict) for item in dataset.items)
     if not kind or not has_scenes or not (found := _labels(path, Purpose(kind, settings, dataset))):
         return None
     path, labels = found
+    if _are_fractions(labels, dataset):
+        message = _(
+            "{path}: every box lies within one pixel, so they are fractions of the image. Give pixels, or YOLO text "
+            "with the setting box_format.",
+            path=path,
+        )
+        raise InputError(message)
     finder, outputs = ItemFinder(dataset), {}
     for picture in labels.pictures:
         item = (

@@ -60,6 +60,7 @@ METRICS = (
         clause="GB/T 45288.2 A.1.2",
         needs="tp",
         formula=lambda sums: ratio(sums["tp"], sums["tp"] + sums["fn"]),
+        caution=N_("Replies whose boxes are all under a pixel: {fractional}. Check the setting coordinates."),
     ),
     Metric(
         id="f1",

@@ -8,6 +8,7 @@ import textwrap
 
 import pytest
 import soundfile
+from aiohttp import web
 
 from app.cli.results import standing_lines
 from app.testing.outcomes import standing_of
@@ -18,11 +19,12 @@ from engines.models.sources import local_source
 from tests.support.command import ROOT
 from tests.support.files import write_jsonl
 from tests.support.live import clip, picture, prepared, ran, tone, values
+from tests.support.media_server import MediaServer
 from tests.support.panels import draw, enrol, ffmpeg, rate_all
 from tests.support.reports import report_text
 from tests.support.scripted_program import as_sent, asked_of, kinds_in, scripted
 from tests.support.shared import DATA, needs_data
-from tests.support.vision import score, tables
+from tests.support.vision import result_of, score, tables, write
 
 
 @pytest.fixture
@@ -73,9 +75,10 @@ def outline(left, right, bottom=100):
     return {"polygons": [[left, 0, right, 0, right, bottom, left, bottom]]}
 
 
+@pytest.mark.parametrize("given", ["", '{"click": [50, 50], "inside": true}'])
 @pytest.mark.parametrize(("coordinates", "scale"), [("pixels", (1, 1)), ("thousandths", (5, 10))])
-def test_simulated_clicks_start_inside_the_object_and_then_correct_the_outline(run, coordinates, scale):
-    row = {"image": "a.png", "reference": {"objects": [outline(0, 100)], "size": [200, 100]}}
+def test_simulated_clicks_start_inside_the_object_and_then_correct_the_outline(run, coordinates, scale, given):
+    row = {"image": "a.png", "input": given, "reference": {"objects": [outline(0, 100)], "size": [200, 100]}}
     across, bottom = scale[0], 100 * scale[1]
     script = {"false": outline(0, 100 * across, bottom), "true": outline(0, 200 * across, bottom)}
     _test, result, asked = run("45288.4/A.1.4", [row], script, coordinates=coordinates)
@@ -113,9 +116,23 @@ def test_boxes_in_text_are_read_by_the_stated_convention(run, workspace, coordin
 
 def test_a_convention_is_never_guessed(tmp_path):
     files = tables(tmp_path, [CAT], ['[{"label": "cat", "bbox_2d": [0.1, 0.3, 0.5, 0.7]}]'])
-    assert score("6.1.4", *files)["iou"] == 0
+    result = result_of("6.1.4", *files)
+    assert (values(result)["iou"], "Check the setting coordinates" in warnings_of(result)[0]) == (0, True)
     with pytest.raises(InputError, match="need the image, or its size"):
         score("6.1.4", *files, coordinates="fractions")
+
+
+def test_a_file_of_fractions_and_labels_in_another_language_do_not_pass_for_a_bad_model(tmp_path):
+    box = {"id": 1, "image_id": 1, "category_id": 1, "bbox": [10, 10, 20, 20]}
+    truth = {
+        "images": [{"id": 1, "file_name": "a.jpg"}],
+        "categories": [{"id": 1, "name": "cat"}],
+        "annotations": [box],
+    }
+    found = write(tmp_path / "found.json", [box | {"bbox": [0.1, 0.1, 0.2, 0.2], "score": 1}])
+    with pytest.raises(InputError, match="fractions of the image"):
+        score("6.1.4", write(tmp_path / "truth.json", truth), found)
+    assert result_of("6.1.1", *tables(tmp_path, ["cat", "dog"], ["猫", "dog"])).foreign_classes == ("猫",)
 
 
 def test_keypoints_keep_their_visibility_when_converted(tmp_path):
@@ -207,10 +224,6 @@ def test_a_charts_answer_is_marked_and_its_explanation_rated(run, workspace, wor
 
 
 def test_a_key_reaches_the_server_and_nothing_that_is_kept(workspace, worker, tmp_path, monkeypatch, capfd):
-    from aiohttp import web
-
-    from tests.support.media_server import MediaServer
-
     key = "sk-very-secret-0123456789"
     monkeypatch.setenv("HENGJIAN_API_KEY", key)
     worker.close()  # A worker has the environment of its start.

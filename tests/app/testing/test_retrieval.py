@@ -60,6 +60,8 @@ def test_hits_equal_scikit_learns_in_both_directions_and_recompute_from_an_archi
     root = set_up_lab(workspace)
     entry, report = issue(workspace, worker, [test])
     assert "a hit is a match in the first 3" in pdf_text(report)
+    assert [figure.items for figure in result.metrics.values()] == [60, 60, 30, 30]
+    assert "media to text 30 " in pdf_text(report)
     write_archive(workspace, entry, tmp_path / "archive.zip")
     findings = verify(tmp_path / "archive.zip", [root])
     assert faults(findings) == {}
