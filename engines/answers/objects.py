@@ -25,7 +25,7 @@ def pairings_of(item: Item, answer: Any, method: Method, geometry: Geometry) -> 
 def tallies_of(item: Item, answer: Any, method: Method, pairings: Sequence[Pairing]) -> Tallies:
     """No answer is wrong, even where there was nothing to find."""
     tallies = object_tallies(item.id, pairings, spellings_of(method).classes)
-    boxes = [each["box"] for each in answer["objects"] if "box" in each] if answer and not tallies["tp"] else []
+    boxes = [each["box"] for each in answer.get("objects", ()) if "box" in each] if answer and not tallies["tp"] else []
     if boxes and all(map(is_fraction, boxes)):
         tallies["fractional"] = 1
     return tallies | {"correct": 0} if answer is None else tallies
