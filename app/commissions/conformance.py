@@ -58,6 +58,8 @@ def _limit_problems(limit: Limit, planned: PlannedTask, terms: Terms) -> Iterato
         yield _("The limit on {metric} needs its source.", metric=_(metric.name))
     if not math.isfinite(limit.value) or (metric.is_ratio and not -1 <= limit.value <= 1):
         yield _("The limit on {metric} is out of range. Write a percentage as 60% or 0.6.", metric=_(metric.name))
+    if metric.needs == "vote" and not 1 <= limit.value <= 5:
+        yield _("The limit on {metric} must be a score from 1 to 5.", metric=_(metric.name))
     if limit.band is not None and not 0 <= limit.band < (1 if metric.is_ratio else math.inf):
         yield _("The guard band on {metric} is out of range.", metric=_(metric.name))
     if terms.decision_rule == "guard_band" and limit.band is None and metric.interval == "none":

@@ -52,7 +52,7 @@ class LimitsForm(QWidget):
 
     def limits(self) -> tuple[Limit, ...]:
         def amount(name: str, field: QLineEdit) -> float:
-            text = field.text().strip()
+            text = required(field)
             if all_metrics()[name].is_ratio and not text.endswith(("%", "％")):
                 if 0 < abs(parse_amount(text)) <= 1:
                     raise InputError(_("“{text}” could be a fraction or a percentage. Write it with %.", text=text))
@@ -67,5 +67,5 @@ class LimitsForm(QWidget):
                 source=required(source),
             )
             for name, (value, band, source) in self.rows.items()
-            if value.text().strip()
+            if value.text().strip() or band.text().strip()
         )

@@ -1,7 +1,7 @@
 """The settings that a plan agrees for a task's rating panel."""
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QWidget
 
 from engines.i18n import _
 from engines.rating.protocol import Protocol
@@ -17,7 +17,7 @@ class PanelForm(QWidget):
     def __init__(self, protocol: Protocol) -> None:
         super().__init__()
         self._protocol = protocol
-        self.numbers = {
+        self.numbers: dict[str, QDoubleSpinBox | QSpinBox] = {
             "image_seconds": _seconds(protocol.image_seconds),
             "text_seconds": _seconds(protocol.text_seconds),
             "scoring_seconds": _seconds(protocol.scoring_seconds),

@@ -117,3 +117,10 @@ def test_a_trial_passes_over_a_system_that_is_operated_by_hand(worker, server, t
     assert set(paces) == {pace_key(server.source, task) for task in (BASIC, ENHANCED)}
     found = estimate(survey_all(None, worker, terms), paces)
     assert (found.calls, found.timed, found.untimed) == (40, 2, 0)
+
+
+@pytest.mark.parametrize(("value", "problems"), [(0.8, 1), (4, 0), (80, 1)])
+def test_a_limit_on_an_opinion_score_is_on_its_scale(server, value, problems):
+    planned = PlannedTask(task="45288.2/5.2.2", data="texts.csv", limits=(Limit(metric="mos", value=value, source="C"),))
+    found = conformance_of(Terms(models=(server.source,), tasks=(planned,), decision_rule="simple"), [None])
+    assert ["from 1 to 5" in problem for problem in found.problems] == [True] * problems
