@@ -126,12 +126,12 @@ def test_pause_cancel_and_resume(workspace, worker, server, prepare):
     assert len(server.requests) == 60 - standing.replies < 60
 
 
-def crash_on_the_third(test, store, settings, slots, singly):
+def crash_on_the_third(test, store, settings, slots, singly, galleries):
     """As a model that dies whenever that item is in its batch."""
     for group in [[slot] for slot in slots] if singly else [slots]:
         if (1, 2) in group:
             os.abort()
-        yield from _ask_and_mark(test, store, settings, group, singly)
+        yield from _ask_and_mark(test, store, settings, group, singly, galleries)
 
 
 def test_an_item_that_crashes_the_model_costs_only_itself(workspace, worker, prepare, monkeypatch):
