@@ -11,6 +11,7 @@ PAGES = (
     ("run", N_("Run"), "play-circle-outline", "methods"),
     ("entry", N_("Entry"), "form-textbox", "apis"),
     ("rating", N_("Rating"), "account-star-outline", "rating"),
+    ("judging", N_("Judging"), "scale-balance", "judging"),
     ("results", N_("Results"), "chart-bar", "methods"),
     ("reports", N_("Reports"), "file-certificate-outline", "reports"),
 )

@@ -1,0 +1,22 @@
+"""The cells and tables that a judging's wording is made of."""
+
+from collections.abc import Sequence
+
+from engines.evaluation.result import Figure
+from engines.reporting.blocks import Grid
+
+_UNKNOWN = "—"
+
+
+def decimal(value: float | None, form: str = ".2f") -> str:
+    return _UNKNOWN if value is None else format(value, form)
+
+
+def span(figure: Figure) -> str:
+    return _UNKNOWN if figure.low is None else f"{decimal(figure.low)} – {decimal(figure.high)}"
+
+
+def grid(header: list[str], rows: list[list[str]], widths: Sequence[float], strong: int = -1) -> Grid:
+    """A column that `widths` does not reach has the width 1."""
+    every = [*widths, *[1] * (len(header) - len(widths))]
+    return Grid(header, rows, [width / sum(every) for width in every], strong)
