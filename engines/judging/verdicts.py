@@ -47,26 +47,30 @@ class Reading(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 def _structured(text: str) -> str | None:
+    """The score field of the JSON object that ends the reply; None if none does."""
+    text = text.removesuffix("```").rstrip()
     try:
-        found = msgspec.json.decode(text.removeprefix("```").removeprefix("json").removesuffix("```"))
+        found = msgspec.json.decode(text[max(text.find("{"), 0) :])
     except (msgspec.DecodeError, RecursionError):
         return None
-    if not isinstance(found, dict):
+    # With a verdict before it, the object is something that the judge quotes.
+    if not isinstance(found, dict) or _STATED.search(tidy(text[: text.find("{")])):
         return None
     fields = {name.lower(): value for name, value in found.items()}
     return next((str(fields[name]) for name in ("score", "verdict", "rating", "得分", "评分") if name in fields), "")
 
 
 def _statement(text: str, is_cut: bool) -> re.Match[str] | None:
-    """The one called final, else those that open a line, else any; and only if they agree."""
+    """The one called final, else those that open a line, else a last line alone, else any; and only if they agree."""
     text = _QUOTED.sub("…", _ECHOED.sub("", tidy(text))[-_LONGEST:]).strip()
     found = list(_STATED.finditer(text))
     on_own_line = [each for each in found if not text[: each.start()].rpartition("\n")[2].strip("#-* ")]
     if is_cut:  # The rest of it might have finished the number, or taken back a score given in passing.
         found = on_own_line = [each for each in on_own_line if "\n" in text[each.end() :]]
-    elif not found:
-        return _BARE.fullmatch(text.rpartition("\n")[2].strip())
-    best = [each for each in found if each["final"]][-1:] or on_own_line or found
+    stated = [each for each in found if each["final"]][-1:] or on_own_line
+    if not (stated or is_cut) and (alone := _BARE.fullmatch(text.rpartition("\n")[2].strip())):
+        return alone
+    best = stated or found
     if len({each["value"] for each in best}) != 1 or _HEDGE.match(text, best[-1].end()):
         return None
     return best[-1]
