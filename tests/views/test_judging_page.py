@@ -73,7 +73,9 @@ def test_a_cross_evaluation_is_run_reviewed_and_overridden(page, settle, workspa
     assert review.cases.currentIndex().row() == 1
 
 
-def test_an_edited_prompt_is_used_and_a_failed_judging_resumes(page, settle, workspace, worker, server, save_as, tmp_path):
+def test_an_edited_prompt_is_used_and_a_failed_judging_resumes(
+    page, settle, workspace, worker, server, save_as, tmp_path
+):
     imported_test(workspace, worker, "tested", [{"input": "A story."}], ["Short."])
     register(server.source)
     page.prompts.templates["en"].setPlainText("Be strict. {levels}")
@@ -113,7 +115,9 @@ def test_three_real_models_from_the_window_to_a_report(window, page, settle, qtb
     rows = [{"id": str(row["question_id"]), "input": row["text"]} for row in map(json.loads, lines[::4])]
     wanted = (SMOLLM2, "fp32"), (SMOLLM2, "int4"), ("HuggingFaceTB/SmolLM2-360M-Instruct", "int4")
     names = [register(hub_model(*each)).name for each in wanted]
-    page.prompts.templates["en"].setPlainText("{levels}\n\n{material}\n\nScore the output from 1 to 5. Reply with the number.")
+    page.prompts.templates["en"].setPlainText(
+        "{levels}\n\n{material}\n\nScore the output from 1 to 5. Reply with the number."
+    )
     page.prompts.save_button.click()
     settle()
     dialog = cross_dialog(page, settle, names, write_jsonl(tmp_path / "questions.jsonl", rows))

@@ -72,9 +72,7 @@ class JudgingPage(Page):
         self._progress = card(row(self._status, self.pause_button, self.stop_button, grow=self._status), self.bar)
         self.lay_out(
             _("Judging"),
-            _(
-                "Models score outputs by the raters' rubrics, and people check them. These are no opinion scores."
-            ),
+            _("Models score outputs by the raters' rubrics, and people check them. These are no opinion scores."),
             column(self._progress, self.tabs, grow=self.tabs),
             button(_("New cross-evaluation…"), self.new_cross),
             button(_("New judging…"), self.new_judging, "primary"),

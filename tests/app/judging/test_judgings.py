@@ -33,9 +33,6 @@ def finished(workspace, worker, *runs, name="tested-model"):
     return imported_test(workspace, worker, name, items, *runs)
 
 
-
-
-
 def echo(prompt):
     """The output under test is the verdict to give."""
     return outputs_in(prompt)[0] if outputs_in(prompt) else "Still no idea."
@@ -45,7 +42,9 @@ def echo(prompt):
 def peers():
     with ExitStack() as stack:
         servers = [stack.enter_context(ChatServer()) for _each in range(3)]
-        for server, name, quality, leniency in zip(servers, ("alpha", "bravo", "gamma"), (4, 3, 2), (0, 0, 1), strict=True):
+        for server, name, quality, leniency in zip(
+            servers, ("alpha", "bravo", "gamma"), (4, 3, 2), (0, 0, 1), strict=True
+        ):
             server.reply, server.source = peer(name, quality, leniency), named(server, name)
         yield servers
 
@@ -174,7 +173,9 @@ def test_models_are_compared_only_on_the_same_items_and_never_with_themselves(wo
     tests = [finished(workspace, worker, ["a"] * count, name=f"model-{count}") for count in (1, 2)]
     with pytest.raises(InputError, match="same items"):
         judge(workspace, worker, tests, [server.source], "pairwise")
-    orders = [Order(task=SUMMARY, data=questions(tmp_path, 2), model=replace(server.source, name=name)) for name in "abc"]
+    orders = [
+        Order(task=SUMMARY, data=questions(tmp_path, 2), model=replace(server.source, name=name)) for name in "abc"
+    ]
     with pytest.raises(InputError, match="twice"):
         answer_questions(workspace, worker, orders, JudgingOrder(mode="cross"))
     assert not server.requests

@@ -14,7 +14,9 @@ def test_against_the_reference_tools(seed):
     second = np.where(generator.random(60) < 0.5, first, generator.choice([1, 2, 4, 5], 60))
     found = agreement(list(zip(first, second, strict=True)), is_ordinal=True)
     assert found.kappa == pytest.approx(cohen_kappa_score(first, second))
-    assert found.weighted_kappa == pytest.approx(cohen_kappa_score(first, second, labels=range(1, 6), weights="quadratic"))
+    assert found.weighted_kappa == pytest.approx(
+        cohen_kappa_score(first, second, labels=range(1, 6), weights="quadratic")
+    )
     assert found.spearman == pytest.approx(stats.spearmanr(first, second).statistic)
     alpha = krippendorff.alpha([first, second], level_of_measurement="nominal")
     assert nominal_alpha(zip(first, second, strict=True)) == pytest.approx(alpha)

@@ -12,7 +12,9 @@ from engines.judging.verdicts import Reading, read_verdict
 from engines.models.interface import Response
 from engines.rating.rubrics import bundled_rubrics
 
-CASES = [json.loads(line) for line in (Path(__file__).parents[2] / "cases/answers.jsonl").read_text("utf-8").splitlines()]
+CASES = [
+    json.loads(line) for line in (Path(__file__).parents[2] / "cases/answers.jsonl").read_text("utf-8").splitlines()
+]
 
 
 def test_the_verdict_cases():
@@ -58,7 +60,9 @@ def test_the_verdict_cases():
     ],
 )
 def test_replies(reply, expected):
-    assert read_verdict(Response(reply), 5) == (Reading(expected) if isinstance(expected, int) else Reading(cause=expected))
+    assert read_verdict(Response(reply), 5) == (
+        Reading(expected) if isinstance(expected, int) else Reading(cause=expected)
+    )
 
 
 def test_a_cut_reply_counts_only_where_its_score_is_finished():
