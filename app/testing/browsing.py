@@ -8,7 +8,8 @@ from app.record.records import Stored
 from app.record.workspace import Workspace
 from app.testing.corrections import Overruling, Rescoring
 from app.testing.records import Test
-from app.testing.responses import AnswerRow, current_answers, response_by_id
+from app.testing.responses import AnswerRow, response_by_id
+from app.testing.searching import StoredItems
 from engines.answers.kind import Method, kind_of
 from engines.datasets.items import Item, as_text
 from engines.evaluation.asking import sent_messages
@@ -20,8 +21,7 @@ from engines.models.interface import Message, Response
 @dataclass(frozen=True)
 class TestItems:
     method: Method
-    items: list[Item]
-    rows: list[AnswerRow]
+    items: StoredItems
     overrulings: list[Stored[Overruling]]
 
 
@@ -36,8 +36,8 @@ class ItemDetail:
 
 
 def load_test_items(workspace: Workspace, test: Stored[Test]) -> TestItems:
-    items = workspace.evidence.get_items(test.value.items)
-    return TestItems(test.value.method, items, current_answers(workspace, test.id), workspace.all(Overruling, test.id))
+    items = StoredItems(workspace.evidence, test.value.items)
+    return TestItems(test.value.method, items, workspace.all(Overruling, test.id))
 
 
 def reference_text(item: Item, method: Method) -> str:
