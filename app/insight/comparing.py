@@ -125,4 +125,6 @@ def compare(workspace: Workspace, worker: Worker, groups: Sequence[Sequence[Stan
         found += computed(worker, size, differences_of, sheets, workspace.evidence)
         cautions += _cautions(group, found[-1].items)
     adjusted = iter(holm([each.p for each in found if each.p is not None]))
-    return Comparison([each if each.p is None else replace(each, p_adjusted=next(adjusted)) for each in found], cautions)
+    return Comparison(
+        [each if each.p is None else replace(each, p_adjusted=next(adjusted)) for each in found], cautions
+    )

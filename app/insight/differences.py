@@ -32,7 +32,8 @@ class Differing(Struct, frozen=True, array_like=True):
     """The items whose tallies differ, the widest gap first. It holds columns, which pass quickly between processes."""
 
     positions: tuple[list[int], list[int]]
-    values: tuple[list[float], list[float]]  # the metric on that item alone; NaN if undefined
+    values: tuple[list[float | None], list[float | None]]  # the metric on that item alone
+    leads: list[int]  # 1 where the first did better, -1 where the second did
 
 
 class Difference(Struct, frozen=True, kw_only=True):
@@ -57,6 +58,10 @@ class Difference(Struct, frozen=True, kw_only=True):
         if not self.difference or self.p_adjusted is None or self.p_adjusted >= LEVEL:
             return None
         return self.first if (self.difference > 0) == self.higher_is_better else self.second
+
+    def places_where(self, lead: int) -> list[int]:
+        """Among the differing items; 0 gives all."""
+        return [place for place, each in enumerate(self.differing.leads) if lead in (0, each)]
 
 
 def _essence(item: Item) -> object:
@@ -142,6 +147,7 @@ def differences_of(sheets: Sequence[Sheet], store: EvidenceStore) -> list[Differ
         first, second = (
             Side(sheets[side].test.number, sheets[side].test.model.source.name, _known(values[side])) for side in (a, b)
         )
+        our_values, their_values = (list(map(_known, each)) for each in alone[:, order].tolist())
         p = None if math.isnan(gap) else paired.p
         return Difference(
             task=sheets[a].test.method.task_id,
@@ -158,7 +164,7 @@ def differences_of(sheets: Sequence[Sheet], store: EvidenceStore) -> list[Differ
             higher_is_better=metric.higher_is_better,
             first_ahead=int((leads > 0).sum()),
             second_ahead=int((leads < 0).sum()),
-            differing=Differing((ours, theirs), (alone[0, order].tolist(), alone[1, order].tolist())),
+            differing=Differing((ours, theirs), (our_values, their_values), np.sign(leads[order]).astype(int).tolist()),
         )
 
     return [between(a, b) for a, b in combinations(range(len(sheets)), 2)]

@@ -58,7 +58,9 @@ def chosen_metric(standings: Sequence[Standing], wanted: str = "") -> str:
     wanted = wanted.strip().casefold()
     found = next((name for name in shared if wanted in ("", name, metric_name(name).casefold())), None)
     if not found:
-        raise InputError(_("There is no figure “{name}” here. Choose from: {known}.", name=wanted, known=", ".join(shared)))
+        raise InputError(
+            _("There is no figure “{name}” here. Choose from: {known}.", name=wanted, known=", ".join(shared))
+        )
     return found
 
 

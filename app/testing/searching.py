@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -67,7 +66,7 @@ class StoredItems(Sequence[Item]):
     def __len__(self) -> int:
         return len(self.lines)
 
-    def __getitem__(self, position: Any) -> Any:
+    def __getitem__(self, position: int) -> Item:  # type: ignore[override]
         return self._store.located([msgspec.json.decode(self.lines[position], type=Item)])[0]
 
 
@@ -87,7 +86,7 @@ class FoundRows(Sequence[AnswerRow]):
     def __len__(self) -> int:
         return len(self._keys)
 
-    def __getitem__(self, place: Any) -> Any:
+    def __getitem__(self, place: int) -> AnswerRow:  # type: ignore[override]
         item, run = divmod(int(self._keys[place]), self._runs)
         return self._read(item, run + 1)
 
@@ -121,7 +120,9 @@ def find_rows(workspace: Workspace, test: Stored[Test], items: StoredItems, sear
     if within.run:
         conditions.append(f"run = {given(within.run)}")
     if within.seconds:
-        conditions.append(f"NOT failed AND {SECONDS} >= {given(within.seconds[0])} AND {SECONDS} < {given(within.seconds[1])}")
+        conditions.append(
+            f"NOT failed AND {SECONDS} >= {given(within.seconds[0])} AND {SECONDS} < {given(within.seconds[1])}"
+        )
     if within.alone:
         conditions.append("json_extract(responses.body, '$.alone')")
     if words := search.words.strip():
@@ -139,4 +140,9 @@ def find_rows(workspace: Workspace, test: Stored[Test], items: StoredItems, sear
 
 def error_kinds(workspace: Workspace, test_id: int) -> set[str]:
     bodies = f"SELECT answers.body {CURRENT_ANSWERS}"
-    return {name for (name,) in workspace.query(f"SELECT DISTINCT key FROM ({bodies}), json_each(body, '$.tallies.errors')", [test_id])}
+    return {
+        name
+        for (name,) in workspace.query(
+            f"SELECT DISTINCT key FROM ({bodies}), json_each(body, '$.tallies.errors')", [test_id]
+        )
+    }

@@ -1,19 +1,42 @@
 """pyqtgraph charts in the window's look. pyqtgraph reads labels as HTML, so they are escaped."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
+from pathlib import Path
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtGui import QAction, QImage
+from PySide6.QtWidgets import QToolTip, QWidget
 
-from engines.evaluation.result import Figure
+from engines.errors import explain
+from engines.files import write_atomically
+from engines.i18n import _
+from views.kit.fields import file_to_save
 from views.kit.theme import COLOURS, SERIES
 from views.kit.widgets import column
 
 _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 PERCENT_TICKS = [[(step / 100, f"{step}%") for step in range(0, 101, 20)]]
+_IMAGE_SCALE = 3  # sharp in print
+
+
+def save_image(widget: QWidget, path: Path) -> None:
+    image, buffer = QImage(widget.size() * _IMAGE_SCALE, QImage.Format.Format_RGB32), QBuffer()
+    image.setDevicePixelRatio(_IMAGE_SCALE)
+    image.fill(COLOURS.card)
+    widget.render(image, renderFlags=QWidget.RenderFlag.DrawChildren)
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    write_atomically(path, bytes(buffer.data().data()))
+
+
+def ask_to_save_image(widget: QWidget, name: str, failed: Callable[[str], object]) -> None:
+    if path := file_to_save(widget, f"{name}.png", "*.png"):
+        try:
+            save_image(widget, path)
+        except OSError as error:
+            failed(explain(error))
 
 
 class Chart(QWidget):
@@ -32,6 +55,13 @@ class Chart(QWidget):
             axis.enableAutoSIPrefix(False)
         self.setAccessibleName(name)
         self.setLayout(column(self.view))
+        save = QAction(_("Save as image…"), self.view)
+        save.triggered.connect(lambda: ask_to_save_image(self, "chart", self._tell))
+        self.view.addAction(save)
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    def _tell(self, message: str) -> None:
+        QToolTip.showText(self.mapToGlobal(self.rect().center()), f"<p>{escape(message)}</p>", self)
 
     def name_axis(self, side: str, name: str) -> None:
         self.plot.setLabel(side, escape(name), color=COLOURS.muted)
@@ -65,30 +95,3 @@ class CurveChart(Chart):
                 pen = pg.mkPen(SERIES[number % len(SERIES)], width=2, style=_DASHES[number % len(_DASHES)])
                 self.curves[name] = self.plot.plot(name=escape(name), pen=pen)
             self.curves[name].setData(np.array(points, float))
-
-
-class IntervalBars(Chart):
-    """A bar from 0 to each ratio, with its interval as a whisker and each run as a dot."""
-
-    BAR_PITCH = 36
-
-    def show_bars(self, bars: Sequence[tuple[str, Figure]]) -> None:
-        self.plot.clear()
-        self.setFixedHeight(self.BAR_PITCH * len(bars) + 44)
-        self.plot.getAxis("bottom").setTicks(PERCENT_TICKS)
-        self.plot.getAxis("left").setTicks([[(-row, name) for row, (name, _figure) in enumerate(bars)]])
-        self.plot.getAxis("left").setStyle(tickLength=0, tickTextOffset=8)
-        self.plot.showGrid(x=True, alpha=0.6)
-        self.plot.setRange(xRange=(-0.02, 1.03), yRange=(0.5 - len(bars), 0.5), padding=0)
-        for row, (_name, figure) in enumerate(bars):
-            if figure.value is None:
-                continue
-            self.plot.addItem(
-                pg.BarGraphItem(x0=[0], x1=[figure.value], y=[-row], height=0.6, brush=SERIES[5], pen=pg.mkPen(None))
-            )
-            runs = [value for value in figure.runs if value is not None]
-            self.plot.addItem(pg.ScatterPlotItem(runs, [-row] * len(runs), size=6, brush=COLOURS.text, pen=None))
-            if figure.low is not None and figure.high is not None:
-                reach = {"left": figure.value - figure.low, "right": figure.high - figure.value}
-                centre = {"x": np.array([figure.value]), "y": np.array([-row])}
-                self.plot.addItem(pg.ErrorBarItem(**centre, **reach, beam=0.25, pen=pg.mkPen(COLOURS.text, width=1.5)))

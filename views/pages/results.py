@@ -2,36 +2,51 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
+from typing import Any
 
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from app.testing.exporting import export_answers
 from app.testing.outcomes import Standing, leave_out_failed, standings
 from app.work.worker import Worker
 from engines.evaluation.result import Result
-from engines.i18n import _
+from engines.i18n import N_, _
 from views.desk import Desk, Page
 from views.kit.fields import FormDialog, file_to_save, line, required
 from views.kit.tables import Table
 from views.kit.widgets import button, card, column
-from views.results.checklist import ChecklistView
-from views.results.error_analysis import ErrorAnalysis
-from views.results.item_browser import ItemBrowser
-from views.results.summary import SummaryView
 from views.results.tests_table import standing_columns
+
+# A tab's name, its title, and its module and class under views/results. It is built when it is first wanted.
+TABS = {
+    "summary": (N_("Summary"), "summary", "SummaryView"),
+    "browser": (N_("Item by item"), "item_browser", "ItemBrowser"),
+    "slices": (N_("By ability and tag"), "slices", "SlicesView"),
+    "spread": (N_("Runs and latency"), "spread", "SpreadView"),
+    "errors": (N_("Error analysis"), "error_analysis", "ErrorAnalysis"),
+    "checklist": (N_("Checklist"), "checklist", "ChecklistView"),
+    "comparison": (N_("Compare models"), "comparison", "ComparisonView"),
+    "profile": (N_("Capability profile"), "profile", "ProfileView"),
+}
+
+
+def _tab(name: str) -> Any:
+    return property(lambda page: page.tab(name))
 
 
 class ResultsPage(Page):
+    summary, browser, errors, checklist = map(_tab, ("summary", "browser", "errors", "checklist"))
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._wanted: int | None = None
+        self._built: dict[str, Any] = {}
         self.tests = Table(_("Tests"), standing_columns(), _("No tests yet. Start one on the Run page."))
-        self.summary, self.browser, self.tabs = SummaryView(), ItemBrowser(desk), QTabWidget()
-        self.tabs.addTab(self.summary, _("Summary"))
-        self.tabs.addTab(self.browser, _("Item by item"))
-        self.errors, self.checklist = ErrorAnalysis(desk), ChecklistView(desk)
-        self.tabs.addTab(self.errors, _("Error analysis"))
-        self.tabs.addTab(self.checklist, _("Checklist"))
+        self.tabs = QTabWidget()
+        for title, *_where in TABS.values():
+            self.tabs.addTab(QWidget(), _(title))
         self.tests.chosen.connect(self._show_test)
         self.tabs.currentChanged.connect(self._show_test)
         self.resume_button = button(_("Resume"), self._resume)
@@ -48,6 +63,28 @@ class ResultsPage(Page):
             button(_("Report…"), lambda: desk.go_to.emit("reports", None), "primary"),
         )
         self._show_tests([])
+
+    def tab(self, name: str) -> Any:
+        if name not in self._built:
+            (title, module, shape), place = TABS[name], list(TABS).index(name)
+            view = self._built[name] = getattr(import_module(f"views.results.{module}"), shape)(self.desk)
+            if hasattr(view, "opened"):
+                view.opened.connect(self._open_items)
+            current, blank = self.tabs.currentIndex(), self.tabs.widget(place)
+            with QSignalBlocker(self.tabs):
+                self.tabs.removeTab(place)
+                self.tabs.insertTab(place, view, _(title))
+                self.tabs.setCurrentIndex(current)
+            assert blank
+            blank.deleteLater()
+        return self._built[name]
+
+    def _open_items(self, number: int, within: Any) -> None:
+        place = next(place for place, each in enumerate(self.tests.rows) if each.test.value.number == number)
+        with QSignalBlocker(self.tabs):
+            self.tabs.setCurrentWidget(self.browser)
+        self.tests.selectRow(place)
+        self.browser.show_test(self.tests.rows[place].test, within)
 
     def reveal(self, subject: object) -> None:
         self._wanted = subject if isinstance(subject, int) else None
@@ -71,11 +108,7 @@ class ResultsPage(Page):
         if not standing:
             return
         self._wanted = standing.test.id
-        shown = self.tabs.currentWidget()
-        if isinstance(shown, SummaryView | ChecklistView):
-            shown.show_standing(standing)
-        elif isinstance(shown, ItemBrowser | ErrorAnalysis):
-            shown.show_test(standing.test)
+        self.tab(list(TABS)[self.tabs.currentIndex()]).show_standing(standing, self.tests.rows[::-1])
 
     def _resume(self) -> None:
         if standing := self.tests.current():

@@ -1,6 +1,6 @@
 """A test's lettered requirements and the diversity of its items, with their evidence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QWidget
 
@@ -54,7 +54,7 @@ class ChecklistView(QWidget):
         layout.setContentsMargins(0, 10, 0, 0)
         self.setLayout(layout)
 
-    def show_standing(self, standing: Standing) -> None:
+    def show_standing(self, standing: Standing, _all: Sequence[Standing]) -> None:
         def use(checklist: Checklist) -> None:
             if self._standing is standing:  # A later choice may have overtaken this one.
                 self.summary.setText(

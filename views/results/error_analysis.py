@@ -1,9 +1,12 @@
 """Where a test's errors lie."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QWidget
 
 from app.record.records import Stored
 from app.testing.analysis import Analysis, analyse, errors_line
+from app.testing.outcomes import Standing
 from app.testing.records import Test
 from engines.i18n import _
 from views.desk import Desk
@@ -57,8 +60,8 @@ class ErrorAnalysis(QWidget):
         layout.setContentsMargins(0, 10, 0, 0)
         self.setLayout(layout)
 
-    def show_test(self, test: Stored[Test]) -> None:
-        self._test = test
+    def show_standing(self, standing: Standing, _all: Sequence[Standing]) -> None:
+        self._test = test = standing.test
         self.run.offer((_("Run {run}", run=run), run) for run in range(1, test.value.runs + 1))
         self._load()
 

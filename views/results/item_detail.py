@@ -11,6 +11,7 @@ from engines.i18n import N_, _
 from engines.models.interface import Response
 from views.kit.jobs import Jobs
 from views.kit.widgets import Notice, TextView, button, column, holder, label, row
+from views.results.clips import Clips
 from views.viewer.viewer import Viewer
 
 _ROLES = {"system": N_("System"), "user": N_("User"), "assistant": N_("Model")}
@@ -57,11 +58,18 @@ class ItemDetailView(QWidget):
         )
         self.text_button, self.enlarge_button = button(_("As text"), self._arrange), button(_("Enlarge"), self._enlarge)
         self.text_button.setCheckable(True)
-        body = row(self.viewer, self._texts, grow=self.viewer)
+        self.clips = Clips()
+        self.clips.changed.connect(self._arrange)
+        body = row(self.viewer, self.clips.screen_area, self._texts, grow=self.viewer)
         body.setStretch(1, 1)
+        body.setStretch(2, 1)
         self.setLayout(
             column(
-                row(self.verdict, self.text_button, self.enlarge_button, grow=self.verdict), body, grow=body, spacing=4
+                row(self.verdict, self.text_button, self.enlarge_button, grow=self.verdict),
+                self.clips,
+                body,
+                grow=body,
+                spacing=4,
             )
         )
         self._arrange()
@@ -73,7 +81,7 @@ class ItemDetailView(QWidget):
         as_text = has_shapes and self.text_button.isChecked()
         self.text_button.setVisible(has_shapes)
         self.enlarge_button.setVisible(has_picture)
-        self.viewer.setVisible(has_picture and not as_text)
+        self.viewer.setVisible(has_picture and not as_text and self.clips.screen_area.isHidden())
         self._texts.setVisible(as_text or not has_shapes)
         if detail and (as_text or not has_shapes):
             turns = [f"[{_(_ROLES[message.role])}]\n{message.text}" for message in detail.messages]
@@ -85,6 +93,7 @@ class ItemDetailView(QWidget):
 
     def show_detail(self, detail: ItemDetail) -> None:
         self._detail = detail
+        self.clips.offer(detail)
         read = " ".join(short_answer(detail.answer, in_detail=True)[:120].split())
         self.verdict.tell(" · ".join(filter(None, (verdict_text(detail.answer), read))), verdict_role(detail.answer))
         self._arrange()

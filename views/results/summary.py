@@ -1,19 +1,26 @@
 """One test's figures, deviations and method."""
 
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from app.testing.outcomes import Standing
+from app.testing.searching import Narrowing
 from engines.evaluation import description, wording
 from engines.evaluation.result import Figure
 from engines.i18n import _
 from engines.metrics.metric import all_metrics
-from views.kit.charts import IntervalBars
+from views.desk import Desk
 from views.kit.tables import Column, Table
 from views.kit.widgets import Facts, Notice, column, label, scrolling
+from views.results.marked_charts import Bar, IntervalBars
 
 
 class SummaryView(QWidget):
-    def __init__(self) -> None:
+    opened = Signal(int, object)
+
+    def __init__(self, _desk: Desk) -> None:
         super().__init__()
         columns: list[Column[tuple[str, Figure, str]]] = [
             Column(_("Metric"), lambda each: wording.metric_name(each[0]), 170),
@@ -23,12 +30,13 @@ class SummaryView(QWidget):
             Column(_("Method"), lambda each: each[2]),
         ]
         self.figures, self.chart = Table(_("Results"), columns), IntervalBars(_("Results with their 95% intervals"))
+        self.chart.opened.connect(lambda number: self.opened.emit(number, Narrowing()))
         self.totals, self.cautions, self.facts = label(role="muted", wrap=True), Notice(), Facts()
         sheet = column(self.figures, self.totals, self.cautions, self.chart, self.facts, None)
         sheet.setContentsMargins(0, 12, 8, 0)
         self.setLayout(column(scrolling(sheet)))
 
-    def show_standing(self, standing: Standing) -> None:
+    def show_standing(self, standing: Standing, _all: Sequence[Standing]) -> None:
         test, result = standing.test.value, standing.result
         metrics = result.metrics if result and result.complete else {}
         self.figures.show_rows(
@@ -41,7 +49,11 @@ class SummaryView(QWidget):
         self.totals.setText("\n".join(wording.totals_lines(result)) if result and metrics else "")
         self.totals.setVisible(bool(self.totals.text()))
         self.figures.setVisible(bool(metrics))
-        bars = [(wording.metric_name(name), figure) for name, figure in metrics.items() if all_metrics()[name].is_ratio]
+        bars = [
+            Bar(wording.metric_name(name), figure, wording.number(name, figure.value), test.number)
+            for name, figure in metrics.items()
+            if all_metrics()[name].is_ratio
+        ]
         self.chart.show_bars(bars)
         self.chart.setVisible(bool(bars))
         cautions = wording.warnings_of(result) if result else [_("This test has not finished, so it has no score yet.")]

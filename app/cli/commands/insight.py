@@ -80,7 +80,12 @@ def slices(
     require_slices(found, by)
     titles = [grouping_name(found.by), "n", wording.metric_name(found.metric), _("95% interval")]
     rows = [
-        [each.name, size_text(each), wording.number(found.metric, each.figure.value), wording.interval(found.metric, each.figure)]
+        [
+            each.name,
+            size_text(each),
+            wording.number(found.metric, each.figure.value),
+            wording.interval(found.metric, each.figure),
+        ]
         for each in found.slices
     ]
     values = [{"name": each.name, "items": len(each.positions), "figure": each.figure} for each in found.slices]
@@ -88,7 +93,9 @@ def slices(
 
 
 def profile(
-    commission: Annotated[str, typer.Argument(help=_("A commission's number. Without it, the tests outside any."))] = "",
+    commission: Annotated[
+        str, typer.Argument(help=_("A commission's number. Without it, the tests outside any."))
+    ] = "",
     folder: WorkspaceOption = None,
 ) -> None:
     from app.commissions.lookup import find_commission, tests_of
@@ -101,7 +108,9 @@ def profile(
 
     with open_workspace(folder) as workspace:
         if commission:
-            tests = [standing_of(workspace, test) for test in tests_of(workspace, find_commission(workspace, commission))]
+            tests = [
+                standing_of(workspace, test) for test in tests_of(workspace, find_commission(workspace, commission))
+            ]
         else:
             tests = latest_of_each_model(each for each in standings(workspace) if not each.test.parent)
     if not tests:

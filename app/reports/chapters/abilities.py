@@ -21,7 +21,12 @@ def blocks(workspace: Workspace, standings: Sequence[Standing]) -> list[Block]:
             test, sliced = standing.test.value, slices_of(workspace, worker, standing, ABILITY)
             metric = sliced.metric
             rows = [
-                [each.name, size_text(each), wording.number(metric, each.figure.value), wording.interval(metric, each.figure)]
+                [
+                    each.name,
+                    size_text(each),
+                    wording.number(metric, each.figure.value),
+                    wording.interval(metric, each.figure),
+                ]
                 for each in sliced.slices
             ]
             titles = [_("Ability"), "n", wording.metric_name(metric), _("95% interval")]
