@@ -71,7 +71,7 @@ def _cautions(group: Sequence[Standing], items: int) -> list[str]:
     tests, lines = [standing.test.value for standing in group], []
     numbers = ", ".join(str(test.number) for test in tests)
     settings = [changed_settings(test.method.settings) for test in tests if not test.outputs]
-    options = [test.method.settings.options for test in tests]
+    options = [dict[str, object](test.method.settings.options) for test in tests]
     unlike = {
         name
         for each in (settings, options)

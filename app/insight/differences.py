@@ -15,7 +15,7 @@ from engines.errors import InputError
 from engines.evidence import EvidenceStore
 from engines.i18n import _
 from engines.metrics.metric import Array, Estimator, Metric
-from engines.metrics.paired import LEVEL, PairedTest, compare_resamples, compare_shares, resample
+from engines.metrics.paired import LEVEL, Paired, PairedTest, compare_resamples, compare_shares, resample
 
 
 class Side(Struct, frozen=True):
@@ -99,8 +99,31 @@ def _mean(runs: Sequence[Estimator], count: int) -> float:
     return float(np.mean([estimate(np.ones((1, count)))[0] for estimate in runs]))
 
 
+class _Unsummed(dict[str, Array]):
+    """Given to a formula in place of sums, it yields the metric on each item alone."""
+
+    def __init__(self, rows: Sequence[Tallies]) -> None:
+        super().__init__(items=np.ones(len(rows)))
+        self._rows = rows
+
+    def __missing__(self, name: str) -> Array:
+        return np.array([row.get(name, 0) for row in self._rows], np.float64)
+
+
 def _alone(metric: Metric, columns: Columns, items: Sequence[int]) -> Array:
-    return np.array([_mean(_estimators(metric, columns, [item]), 1) for item in items])
+    """Runs × items."""
+    runs = list(zip(*(columns[item] for item in items), strict=True))
+    if metric.formula and runs:
+        return np.array([metric.formula(_Unsummed(run)) for run in runs])
+    return np.array([[_mean([metric.estimator([row])], 1) for row in run] for run in runs] or [[]])
+
+
+def _rights(metric: Metric, columns: Columns, items: Sequence[int], value: float) -> Array | None:
+    """Runs × items, if the metric is a plain share of items that are each 0 or 1."""
+    if metric.interval != "wilson":
+        return None
+    alone = _alone(metric, columns, items)
+    return alone if np.isin(alone, (0, 1)).all() and math.isclose(alone.mean(), value) else None
 
 
 def _are_alike(ours: list[Tallies], theirs: list[Tallies]) -> bool:
@@ -125,22 +148,20 @@ def differences_of(sheets: Sequence[Sheet], store: EvidenceStore) -> list[Differ
     estimators = [_estimators(metric, table, items) for table in tables]
     values = [_mean(runs, len(items)) for runs in estimators]
     resampled = cache(lambda: resample(estimators, len(items)))
-
-    @cache
-    def rights(side: int) -> tuple[list[int], int]:
-        table = tables[side]
-        return [sum(row[metric.needs] for row in table[item]) for item in items], len(table[items[0]])
+    rights = [_rights(metric, table, items, value) for table, value in zip(tables, values, strict=True)]
 
     def between(a: int, b: int) -> Difference:
-        gap = values[a] - values[b]
-        if metric.interval == "wilson":
-            paired = compare_shares(*rights(a), *rights(b))
-            alone = np.array([np.array(counts) / runs for counts, runs in (rights(a), rights(b))])
+        gap, our_rights, their_rights = round(values[a] - values[b], 12), rights[a], rights[b]
+        if our_rights is not None and their_rights is not None:
+            paired = compare_shares(our_rights, their_rights)
+            alone = np.array([our_rights.mean(0), their_rights.mean(0)])
             unlike, alone = np.array(items)[alone[0] != alone[1]].tolist(), alone[:, alone[0] != alone[1]]
         else:
             unlike = [item for item in items if not _are_alike(tables[a][item], tables[b][item])]
-            alone = np.array([_alone(metric, tables[side], unlike) for side in (a, b)])
-            paired = compare_resamples(gap, resampled()[a] - resampled()[b], len(items), len(unlike))
+            alone = np.array([_alone(metric, tables[side], unlike).mean(0) for side in (a, b)])
+            paired = Paired("none")  # A figure with no interval, such as a peak, has no test either.
+            if metric.interval != "none":
+                paired = compare_resamples(gap, resampled()[a] - resampled()[b], len(items), len(unlike))
         leads = np.nan_to_num(alone[0] - alone[1]).round(12) * (1 if metric.higher_is_better else -1)
         order = np.argsort(-np.abs(leads), kind="stable")
         ours, theirs = ([places[side][unlike[place]] for place in order] for side in (a, b))

@@ -104,7 +104,7 @@ def require_slices(slices: Slices, by: str) -> None:
 
 def slices_note() -> str:
     return _(
-        "Slices describe; they are not tests. Each has its own 95% interval, and those marked * have under {count} items.",
+        "Slices describe; they are not tests. Each has its own 95% interval. A * marks those under {count} items.",
         count=FEW_ITEMS,
     )
 

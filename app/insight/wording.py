@@ -25,7 +25,7 @@ def gap_text(metric_id: str, gap: float | None) -> str:
     if gap is None:
         return UNKNOWN
     if not all_metrics()[metric_id].is_ratio:
-        return f"{gap:+.3g}"
+        return f"{gap:+.3g}" if abs(gap) < 999 else f"{gap:+.0f}"
     return f"{gap * 100:+.1f}" if abs(gap) >= 0.0005 or abs(gap) < 1e-12 else f"{gap * 100:+.2g}"
 
 
@@ -44,7 +44,7 @@ def p_text(p: float | None) -> str:
 
 def finding(each: Difference) -> str:
     if each.p is None:
-        return _("Too few items to tell")
+        return _("No test is possible")
     return _("{model} is better", model=each.better.title) if each.better else _("No difference is shown")
 
 

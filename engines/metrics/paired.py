@@ -12,7 +12,7 @@ from msgspec import Struct
 from engines.metrics.intervals import RESAMPLES, resampled_weights
 from engines.metrics.metric import Array, Estimator
 
-PairedTest = Literal["mcnemar", "sign_flip", "bootstrap"]
+PairedTest = Literal["mcnemar", "sign_flip", "bootstrap", "none"]
 LEVEL = 0.05
 
 
@@ -50,10 +50,10 @@ def sign_flip_p(gaps: Sequence[int]) -> float:
     return min(1.0, float(chances[np.abs(totals) >= abs(sum(gaps)) // unit].sum()))
 
 
-def compare_shares(first: Sequence[int], first_runs: int, second: Sequence[int], second_runs: int) -> Paired:
-    """From the number of runs in which each item was right. The interval is Agresti and Min's (2005)."""
-    whole = first_runs * second_runs
-    gaps = [ours * second_runs - theirs * first_runs for ours, theirs in zip(first, second, strict=True)]
+def compare_shares(first: Array, second: Array) -> Paired:
+    """From runs × items of 0 and 1. The interval is Agresti and Min's (2005)."""
+    whole = len(first) * len(second)
+    gaps = (first.sum(0) * len(second) - second.sum(0) * len(first)).astype(int).tolist()
     shares, count = np.array(gaps) / whole, len(gaps) + 2  # Half an item is added to each of the four cells.
     centre = float(shares.sum()) / count
     reach = NormalDist().inv_cdf(0.975) * math.sqrt(((float(shares @ shares) + 1) / count - centre**2) / count)

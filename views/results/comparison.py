@@ -39,7 +39,7 @@ class ComparisonView(ChartTab):
         self.others.setAccessibleName(_("Compare with"))
         self.others.setMinimumContentsLength(26)
         self.others.activated.connect(self._load)
-        self.metric = named_choice(_("Metric"), self._load)
+        self.measure = named_choice(_("Metric"), self._load)
         self.table = Table(_("Compare models"), [_column(*each) for each in enumerate(wording.titles())])
         self.table.chosen.connect(self._show_finding)
         self.table.activated.connect(self._open_chosen)
@@ -49,7 +49,7 @@ class ComparisonView(ChartTab):
         self.chart.opened.connect(self._open)
         self.lay_out(
             "comparison",
-            [label(_("Compare with"), "muted"), self.others, self.metric, self.items_button],
+            [label(_("Compare with"), "muted"), self.others, self.measure, self.items_button],
             [self.finding, self.cautions, self.table, self.title, self.chart, self.method],
         )
 
@@ -73,7 +73,7 @@ class ComparisonView(ChartTab):
         )
         self.others.setEnabled(bool(others))
         self.table.show_rows([])
-        if not offer_metrics(self.metric, standing):
+        if not offer_metrics(self.measure, standing):
             self.tell(_("This test has no figure yet."))
         elif not others:
             self.tell(_("There is nothing to compare with. Test another model on the same task and data."))
@@ -81,9 +81,9 @@ class ComparisonView(ChartTab):
             self._load()
 
     def _load(self) -> None:
-        if self.metric.count():
+        if self.measure.count():
             self._group = group = self.others.value()
-            workspace, metric = self.desk.workspace, self.metric.value()
+            workspace, metric = self.desk.workspace, self.measure.value()
             self.table.show_rows([])
             self.load(lambda worker: compare(workspace, worker, [group], metric), self._show)
 

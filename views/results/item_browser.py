@@ -71,6 +71,8 @@ class ItemBrowser(QWidget):
         typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
         typing.timeout.connect(self._apply_filter)
         self.search.textChanged.connect(lambda: typing.start())
+        self.search.returnPressed.connect(self._apply_filter)
+        self.search.returnPressed.connect(typing.stop)
         self.narrowed = button("", self._widen)
         self.narrowed.setToolTip(_("Show all items again"))
         self.narrowed.hide()

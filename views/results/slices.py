@@ -16,22 +16,22 @@ from views.results.marked_charts import Bar, IntervalBars
 class SlicesView(ChartTab):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.by, self.metric = named_choice(_("Group by"), self._load), named_choice(_("Metric"), self._load)
+        self.by, self.measure = named_choice(_("Group by"), self._load), named_choice(_("Metric"), self._load)
         self.title, self.chart = label(role="heading", wrap=True), IntervalBars(_("By ability and tag"))
         self.chart.opened.connect(lambda within: self.opened.emit(self._standing.test.value.number, within))
         note = label(f"{_('The dashed line is the whole test.')} {slices_note()}", "muted", wrap=True)
-        self.lay_out("slices", [self.by, self.metric], [self.title, self.chart, note])
+        self.lay_out("slices", [self.by, self.measure], [self.title, self.chart, note])
 
     def show_standing(self, standing: Standing, _all: Sequence[Standing]) -> None:
         self._standing = standing
         self.by.hide()
-        if offer_metrics(self.metric, standing):
+        if offer_metrics(self.measure, standing):
             self._load()
         else:
             self.tell(_("This test has no figure yet."))
 
     def _load(self) -> None:
-        workspace, standing, metric = self.desk.workspace, self._standing, self.metric.value()
+        workspace, standing, metric = self.desk.workspace, self._standing, self.measure.value()
         by = self.by.value() if self.by.count() else ""
         self.load(lambda worker: slices_of(workspace, worker, standing, by, metric), self._show)
 

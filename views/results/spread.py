@@ -20,7 +20,7 @@ class SpreadView(ChartTab):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._times: Times | None = None
-        self.metric = named_choice(_("Metric"), self._draw_runs)
+        self.measure = named_choice(_("Metric"), self._draw_runs)
         self.runs, self.steady = IntervalBars(_("Each run")), IntervalBars(_("Items, by how steady their answers are"))
         self.times, self.times_note = TimeHistogram(_("Latency")), label(role="muted", wrap=True)
         self._runs_title, self._times_title = label(role="heading", wrap=True), label(role="heading")
@@ -35,12 +35,12 @@ class SpreadView(ChartTab):
         )
         for side in range(2):
             sides.setStretch(side, 1)
-        self.lay_out("runs", [self.metric], [sides])
+        self.lay_out("runs", [self.measure], [sides])
 
     def show_standing(self, standing: Standing, _all: Sequence[Standing]) -> None:
         self._standing, workspace, test = standing, self.desk.workspace, standing.test
         self._runs_title.hide()
-        offer_metrics(self.metric, standing)
+        offer_metrics(self.measure, standing)
         if standing.state == "complete":
             self.load(lambda _worker: (steadiness(workspace, test), times_of(workspace, test)), self._show)
         else:
@@ -49,9 +49,9 @@ class SpreadView(ChartTab):
     def _draw_runs(self) -> None:
         test, result = self._standing.test.value, self._standing.result
         for part in (self.runs, self._runs_title):
-            part.setVisible(bool(self.metric.count()))
-        if result and self.metric.count():
-            metric = self.metric.value()
+            part.setVisible(bool(self.measure.count()))
+        if result and self.measure.count():
+            metric = self.measure.value()
             figure = result.metrics[metric]
             names = [_("Run {run}", run=run) for run in range(1, len(figure.runs) + 1)]
             bars = [
