@@ -44,8 +44,8 @@ def steadiness(workspace: Workspace, test: Stored[Test]) -> list[Group]:
 def times_of(workspace: Workspace, test: Stored[Test]) -> Times | None:
     """Of the requests that were sent one at a time, if there are any. The bins widen in proportion."""
     query = (
-        f"SELECT json_extract(body, '$.alone') IS 1 AS alone, group_concat(CAST({SECONDS} * 1e9 AS INTEGER)) "
-        f"FROM responses WHERE test = ? AND NOT failed AND {SECONDS} IS NOT NULL GROUP BY alone ORDER BY alone DESC"
+        f"SELECT json_extract(responses.body, '$.alone') IS 1 AS alone, group_concat(CAST({SECONDS} * 1e9 AS INTEGER)) "
+        f"{CURRENT_ANSWERS} AND NOT failed AND {SECONDS} IS NOT NULL GROUP BY alone ORDER BY alone DESC"
     )
     if not (rows := workspace.query(query, [test.id])):
         return None

@@ -16,12 +16,12 @@ from app.testing.responses import AnswerRow, decode_answer
 from engines.datasets.items import Item
 from engines.evidence import EvidenceStore
 
-# A failed request stands only until its item is asked again.
-_IS_CURRENT = """test = ?1 AND (NOT failed OR responses.id = (
-    SELECT max(id) FROM responses AS same WHERE test = ?1 AND run = responses.run AND item = responses.item))"""
-CURRENT_ANSWERS = f"""
+# Each item and run's last response, with its last answer. Further conditions may follow, and use the index.
+CURRENT_ANSWERS = """
     FROM responses CROSS JOIN answers ON answers.id = (SELECT max(id) FROM answers WHERE response = responses.id)
-    WHERE {_IS_CURRENT}"""
+    WHERE test = ?1 AND NOT EXISTS (
+        SELECT 1 FROM responses AS later
+        WHERE test = ?1 AND run = responses.run AND item = responses.item AND later.id > responses.id)"""
 SECONDS = "json_extract(responses.body, '$.seconds')"
 _STATUS, _CORRECT = "json_extract(answers.body, '$.status')", "json_extract(answers.body, '$.tallies.correct')"
 _VERDICTS = {
@@ -80,7 +80,8 @@ class FoundRows(Sequence[AnswerRow]):
     """By item, then run. Each is read by its key when it is looked at."""
 
     def __init__(self, workspace: Workspace, test: Stored[Test], keys: NDArray[np.int64]) -> None:
-        self._keys, self._runs = np.sort(keys), test.value.runs
+        keys = np.sort(keys)
+        self._keys, self._runs = keys[np.diff(keys, prepend=-1) > 0], test.value.runs
         self._read = lru_cache(256)(lambda item, run: answer_row(workspace, test.id, item, run))
 
     def __len__(self) -> int:
@@ -133,7 +134,7 @@ def find_rows(workspace: Workspace, test: Stored[Test], items: StoredItems, sear
             OR json_extract(responses.body, '$.output') GLOB {pattern}
             OR json_extract(answers.body, '$.value') GLOB {pattern})"""
         )
-    source = CURRENT_ANSWERS if search.verdict or search.error or words else f"FROM responses WHERE {_IS_CURRENT}"
+    source = CURRENT_ANSWERS if conditions else "FROM responses WHERE test = ?1"  # The index alone says what was asked.
     query = " AND ".join([f"SELECT group_concat(item * {given(test.value.runs)} + run - 1) {source}", *conditions])
     return FoundRows(workspace, test, numbers_in(workspace.query(query, parameters)[0][0]))
 
