@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from string import ascii_uppercase
 
 from engines.datasets.layout import NO_COLUMN
 from engines.errors import InputError
@@ -12,16 +13,16 @@ from engines.i18n import _
 # Best name first. Names are compared without case, width, spaces, hyphens or underscores.
 _USUAL_NAMES = {
     "id": "id itemid taskid questionid qid uid imageid 编号 题号 序号 index idx no",
-    "input": "input question prompt problem query instruction text sentence source src reviewbody review content "
-    "输入 题目 问题 题干 试题 提示词 "
+    "input": "input questionstem question prompt problem query instruction text sentence source src "
+    "reviewbody review content 输入 题目 问题 题干 试题 提示词 "
     "文本 原文 句子 内容 评论 标题 turns messages conversation conversations dialogue dialog 对话",
     "context": "context passage article document instruction 上下文 材料 文章 指令",
     "reference": "reference references answer answers standardanswer groundtruth gold answerkey correctanswer target "
-    "tgt ref translation classname labelname label labels class 参考答案 标准答案 正确答案 答案 参考译文 参考 译文 "
-    "标签 类别 真值 真实值 实际值 真实标签 真实类别 期望输出 预期输出 预期结果 expected expectedoutput truth truelabel "
-    "entities classindex classid labelid category 分类 "
-    "transcript transcription canonicalsolution summary 摘要 star rating",
-    "options": "options choices 选项",
+    "tgt ref translation classname labelname label labels class 参考答案 标准答案 正确答案 正确选项 答案 "
+    "参考译文 参考 译文 标签 类别 真值 真实值 实际值 真实标签 真实类别 期望输出 预期输出 预期结果 "
+    "expected expectedoutput truth truelabel entities classindex classid labelid category 分类 "
+    "transcript transcription caption captions 转写文本 canonicalsolution summary 摘要 star rating",
+    "options": "options choices questionchoices 选项 备选项",
     "ability": "ability 能力 能力项 子能力 能力点",
     "image": "image imagepath imagefile img picture photo image1 图片 图像 图片1",
     "audio": "audio audiopath audiofile wav audio1 音频 语音",
@@ -40,7 +41,8 @@ NUMBER_COLUMNS = ("classindex", "classid", "labelid")
 # Beside a question, these hold the text that it is about.
 _QUESTIONS, _PASSAGES = ("question", "题目", "问题"), ("text", "content", "文本", "原文", "内容")
 _ALL_NAMES = {name for names in USUAL_NAMES.values() for name in names}
-_OPTION = re.compile(r"(?:option|choice|选项)?([a-z])(?:选项)?")
+_OPTION = re.compile(r"(?:op|opt|option|choice|answer|选项|答案)?\(?([a-z])[)、]?(?:选项|项)?")
+_NUMBERED_OPTION = re.compile(r"(?:option|choice|选项)[0-9]")
 
 
 def plain_name(name: str) -> str:
@@ -61,8 +63,10 @@ def header_likeness(cells: Sequence[str], also: Sequence[str]) -> int:
 def option_columns(columns: Sequence[str]) -> dict[str, str]:
     """Option letter to column, for an unbroken run A, B, …"""
     found = {match[1].upper(): column for column in columns if (match := _OPTION.fullmatch(plain_name(column)))}
+    numbered = sorted((name for name in columns if _NUMBERED_OPTION.fullmatch(plain_name(name))), key=plain_name)
+    found = dict(zip(ascii_uppercase, numbered, strict=False)) | found
     options = {}
-    for letter in map(chr, range(ord("A"), ord("Z") + 1)):
+    for letter in ascii_uppercase:
         if letter not in found:
             break
         options[letter] = found[letter]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from engines.datasets.columns import header_likeness
+from engines.datasets.columns import USUAL_NAMES, header_likeness, plain_name
 
 ROWS_ABOVE_HEADER = 20
 
@@ -25,6 +25,12 @@ def find_header(grid: Sequence[GridRow], expected: Sequence[str]) -> tuple[int, 
     position = next((place for place, count in enumerate(filled) if count * 2 > max(filled)), 0)
     position = next((place for place in range(position) if likeness[place] and filled[place] > 1), position)
     return likeness[position], position
+
+
+def is_second_header(header: Sequence[str], cells: Sequence[str]) -> bool:
+    """The same headings again, in another language."""
+    pairs = [{plain_name(above), plain_name(below)} for above, below in zip(header, cells, strict=False)]
+    return sum(any(pair <= set(names) for names in USUAL_NAMES.values()) for pair in pairs) > 1
 
 
 def implied_header(grid: Sequence[GridRow]) -> list[str] | None:

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from engines.answers.kind import kind_name_of
 from engines.datasets import plain_text
@@ -22,6 +24,8 @@ from engines.standards.catalogue import Task
 Outputs = dict[str, Response]  # by item id
 
 _DIGIT, _CLASS_NUMBERS = re.compile(r"\d"), re.compile(r"[\d\s\[\],.]+")
+# A list is no answer of these kinds, and any one entry of it would be a guess.
+_ONE_TEXT = ("number", "short_text", "phrase", "transcript", "caption", "free_text")
 _RANK = re.compile(r"top([0-9]{1,2})")
 
 
@@ -93,6 +97,21 @@ def _key_column(table: Table, roles: dict[str, str], dataset: DataSet) -> tuple[
     raise missing_column(table.path, "id", table.columns)
 
 
+def _output_text(value: Any, kind: str, table: Table, row: int) -> str:
+    if isinstance(value, dict):
+        with suppress(LookupError, TypeError):  # a chat server's whole reply
+            return as_text(value["choices"][0]["message"]["content"])
+    if not isinstance(value, list) or kind not in _ONE_TEXT:
+        return as_text(value)
+    if len(value) > 1:
+        message = _(
+            "{where}: the output is a list. Give each run a row of its own, with a column “run”.",
+            where=at_row(table.path, row),
+        )
+        raise InputError(message)
+    return as_text(value[0] if value else "")
+
+
 def _join(table: Table, dataset: DataSet, task: Task, settings: Settings) -> list[Outputs]:
     id_column = settings.id_column if settings.id_column in table.columns else ""
     roles = assign_roles(table.path, table.columns, {"output": settings.output_column, "id": id_column})
@@ -101,6 +120,8 @@ def _join(table: Table, dataset: DataSet, task: Task, settings: Settings) -> lis
     if "output" not in roles and not ranked:
         raise missing_column(table.path, "output", table.columns)
     key_column, ids = _key_column(table, roles, dataset)
+    items = {item.id: item for item in dataset.items}
+    by_input = _unambiguous([(item.input.strip(), item.id) for item in dataset.items]) if "input" in roles else {}
     runs: dict[str, Outputs] = {}
     for number, cells in table.rows:
         key = as_text(cells.get(key_column)).strip()
@@ -115,13 +136,23 @@ def _join(table: Table, dataset: DataSet, task: Task, settings: Settings) -> lis
                 example=dataset.items[0].id,
             )
             raise InputError(message)
+        asked = as_text(cells.get(roles.get("input", ""))).strip()
+        if asked and (owner := by_input.get(asked, ids[key])) != ids[key]:
+            message = _(
+                "{where}: the id is “{id}”, but the input is that of item “{other}”.",
+                where=at_row(table.path, number),
+                id=key[:60],
+                other=owner,
+            )
+            raise InputError(message)
         outputs = runs.setdefault(as_text(cells.get(roles.get("run", ""))).strip(), {})
         if "" in runs and len(runs) > 1:
             raise InputError(_("{where}: some rows name their run, and some do not.", where=at_row(table.path, number)))
         if ids[key] in outputs:
             raise InputError(_("{where}: a second output for “{id}”.", where=at_row(table.path, number), id=key[:60]))
         ranking = [cells[name] for name in ranked if as_text(cells.get(name))]
-        output = as_text(ranking or cells.get(roles.get("output", "")))
+        kind = kind_name_of(items[ids[key]], task.answers)
+        output = _output_text(ranking or cells.get(roles.get("output", "")), kind, table, number)
         if task.output != "text" and (name := output.strip()):
             file = find_media_file(table.path.parent, name, at_row(table.path, number))
             outputs[ids[key]] = Response(media=(Media(task.output, name, str(file)),))

@@ -12,7 +12,14 @@ import msgspec
 
 from engines.answers.kind import kind_named
 from engines.datasets import table_media
-from engines.datasets.columns import ITEM_ROLES, assign_roles, missing_column, option_columns, plain_name
+from engines.datasets.columns import (
+    ITEM_ROLES,
+    NUMBER_COLUMNS,
+    assign_roles,
+    missing_column,
+    option_columns,
+    plain_name,
+)
 from engines.datasets.items import DataSet, Item, as_text, at_row
 from engines.datasets.layout import NO_COLUMN, Layout
 from engines.datasets.tables import Table
@@ -22,6 +29,9 @@ from engines.standards.catalogue import Task
 
 # These are the answer only where the task is to classify. Beside a question, they say what it is about.
 _GROUPINGS = ("category", "class", "分类", "类别", "star", "rating")
+_LABELS = ("label", "labels", "标签", "classname", "labelname")
+# With no other reference, these are what is said or written in a recording or picture. No model may be shown them.
+_WRITTEN, _WRITTEN_KINDS = ("text", "sentence", "文本", "句子", "内容"), ("transcript", "ocr", "caption", "codes")
 _INLINE_OPTION = re.compile(r"(?:^|(?<=\s))[(（]?([A-H])\s?[.．、:：)）]")
 
 
@@ -56,7 +66,8 @@ def _listed_options(value: Any) -> dict[str, str]:
     if isinstance(value, dict):
         value = value.get("text", [value[key] for key in sorted(value)])
     if isinstance(value, list):
-        texts = dict(zip(ascii_uppercase, map(as_text, value), strict=False))
+        entries = (each.get("text", each) if isinstance(each, dict) else each for each in value)
+        texts = dict(zip(ascii_uppercase, map(as_text, entries), strict=False))
         lettered = options_in_text("\n".join(texts.values()))
         return lettered[1] if not lettered[0] and len(lettered[1]) == len(texts) else texts
     parts = [
@@ -66,12 +77,33 @@ def _listed_options(value: Any) -> dict[str, str]:
     return options_in_text(as_text(value))[1] or unlettered
 
 
+def _settle_reference(table: Table, task: Task, chosen: Mapping[str, str], roles: dict[str, str]) -> None:
+    """Where the task is not to classify, a column of classes gives way to any other answer."""
+    passed_over = {*_GROUPINGS, *_LABELS, *map(plain_name, chosen.values())}
+    others = [name for name in table.columns if plain_name(name) not in passed_over]
+    is_written = task.answers[-1] in _WRITTEN_KINDS and "text" not in task.inputs and "input" not in chosen
+    if (better := assign_roles(table.path, others, {}).get("reference")) and plain_name(better) not in NUMBER_COLUMNS:
+        roles["reference"] = better
+    elif is_written and plain_name(roles.get("input", "")) in _WRITTEN:
+        roles["reference"] = roles.pop("input")
+    elif task.inputs == ("text",) and plain_name(roles.get("reference", "")) in _GROUPINGS:
+        del roles["reference"]
+
+
+def _answer_texts(reference: Any) -> Any:
+    """SQuAD and its kin keep each answer with its place in the passage."""
+    spans = reference if isinstance(reference, list) else [reference]
+    if not spans or not all(isinstance(span, dict) and {"text", "answer_start"} <= span.keys() for span in spans):
+        return reference
+    return [text for span in spans for text in (span["text"] if isinstance(span["text"], list) else [span["text"]])]
+
+
 def roles_of(table: Table, task: Task, chosen: Mapping[str, str]) -> dict[str, str]:
     """The column for each part of an item."""
     roles = {role: name for role, name in assign_roles(table.path, table.columns, chosen).items() if role in ITEM_ROLES}
-    is_grouping = plain_name(roles.get("reference", "")) in _GROUPINGS and "reference" not in chosen
-    if is_grouping and task.inputs == ("text",) and "label" not in task.answers:
-        del roles["reference"]
+    gives_text = task.rubric or task.inputs == ("text",) or task.answers[-1] in _WRITTEN_KINDS
+    if gives_text and "reference" not in chosen and "label" not in task.answers:
+        _settle_reference(table, task, chosen, roles)
     if "id" not in roles and chosen.get("id") != NO_COLUMN and "#1" in table.columns and "#1" not in roles.values():
         unnamed = {as_text(cells.get("#1")).strip() for _number, cells in table.rows}  # as pandas writes its index
         if len(unnamed - {""}) == len(table.rows):
@@ -105,6 +137,14 @@ def dataset_of_table(table: Table, task: Task, layout: Layout) -> DataSet:
         raise missing_column(table.path, "reference", table.columns)
     free = [name for name in table.columns if name not in roles.values()]
     lettered = {} if chosen.get("options") == NO_COLUMN else option_columns(free)
+    after_gap = chr(ord("A") + len(lettered) + 1)
+    if lettered and len(option_columns([*free, chr(ord(after_gap) - 1)])) > len(lettered) + 1:
+        message = _(
+            "{path}: there is a column for option {letter}, and none for the one before it.",
+            path=table.path,
+            letter=after_gap,
+        )
+        raise InputError(message)
     media_columns = table_media.media_columns(table, roles)
     used = {*lettered.values(), *roles.values(), *media_columns}
     tag_columns = [name for name in table.columns if name not in used and name.partition(".")[0] not in used]
@@ -135,8 +175,7 @@ def dataset_of_table(table: Table, task: Task, layout: Layout) -> DataSet:
                 )
                 raise InputError(message)
         reference = cells.get(reference_column)
-        if not isinstance(reference, list | dict):
-            reference = as_text(reference).strip()
+        reference = _answer_texts(reference) if isinstance(reference, list | dict) else as_text(reference).strip()
         if needs_reference and reference == "":
             raise InputError(_("{where}: the reference answer is empty.", where=at_row(table.path, number)))
         if context.strip():

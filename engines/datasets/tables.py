@@ -11,7 +11,14 @@ from msgspec import Struct
 from engines.datasets.columns import plain_name
 from engines.datasets.delimited import delimited_rows
 from engines.datasets.footers import Row, without_footers
-from engines.datasets.headers import ROWS_ABOVE_HEADER, GridRow, filled_width, find_header, implied_header
+from engines.datasets.headers import (
+    ROWS_ABOVE_HEADER,
+    GridRow,
+    filled_width,
+    find_header,
+    implied_header,
+    is_second_header,
+)
 from engines.datasets.items import at_row
 from engines.datasets.json_rows import json_rows
 from engines.datasets.layout import Layout
@@ -96,6 +103,7 @@ def _from_grid(path: Path, grid: Iterable[GridRow], expected: Sequence[str], lay
         header, position = [""] * max(filled_width(cells) for _number, cells in top), -1
     else:
         header = top[position][1][: filled_width(top[position][1])]
+        position += any(is_second_header(header, cells) for _number, cells in top[position + 1 : position + 2])
     _check_width(path, len(header))
     columns = [name.strip() or f"#{index}" for index, name in enumerate(header, 1)]
     if twice := [name for name, count in Counter(columns).items() if count > 1]:

@@ -12,7 +12,7 @@ from engines.models.interface import ModelSource
 from engines.models.sources import DESCRIBED, imported_source
 from engines.standards.catalogue import all_tasks
 from views.desk import Desk, Page
-from views.kit.fields import Choice, PathField, whole_number
+from views.kit.fields import Choice, PathField, line, whole_number
 from views.kit.widgets import Notice, button, card, column, form, holder, label, row, scrolling
 from views.models.dialogs import local_model_dialog
 from views.runs.data_field import DataField
@@ -26,6 +26,7 @@ class RunPage(Page):
         self.task = Choice((task.label, task) for task in all_tasks() if task.answers)
         self.model: Choice[ModelSource | None] = Choice()
         self.outputs = PathField(_("Outputs that were made elsewhere"), folders=True)
+        self.outputs_name = line(_("The file's name"))
         self.data = DataField(desk.workspace)
         self.sample = whole_number(0, 10_000_000, 0, _("All items"))
         self.seed, self.runs = whole_number(0, 2**31 - 1, 0), whole_number(1, 100, 3)
@@ -41,6 +42,7 @@ class RunPage(Page):
             (_("Model"), holder(row(self.model, add_model, grow=self.model, spacing=6))),
             ("", self.preview_button),
             (_("Outputs"), self.outputs),
+            (_("Model's name"), self.outputs_name),
             (_("Data"), self.data),
             (_("Items to draw"), self.sample),
             (_("Seed"), self.seed),
@@ -52,6 +54,7 @@ class RunPage(Page):
             is_imported = self.model.currentIndex() >= 0 and source is None
             fields.setRowVisible(self.preview_button, bool(source and source.kind == DESCRIBED))
             fields.setRowVisible(self.outputs, is_imported)
+            fields.setRowVisible(self.outputs_name, is_imported)
             fields.setRowVisible(self.runs, not is_imported)
 
         self.model.currentIndexChanged.connect(show_fields_of_source)
@@ -98,7 +101,7 @@ class RunPage(Page):
             order = Order(
                 task=self.task.value().id,
                 data=self.data.path(),
-                model=self.model.value() or imported_source(self.outputs.path()),
+                model=self.model.value() or imported_source(self.outputs.path(), self.outputs_name.text().strip()),
                 settings=self.settings.settings(),
                 runs=self.runs.value(),
                 sample=self.sample.value() or None,

@@ -95,3 +95,9 @@ def test_outputs_that_would_be_misread_are_refused(tmp_path):
     with pytest.raises(InputError, match="the outputs number the classes"):
         outputs(tmp_path, "a.csv", "id,output\n1,0\n2,1")
     assert outputs(tmp_path, "a.csv", "id,output\n1,0\n2,1", classes="cat,dog") == [{"1": "0", "2": "1"}]
+
+
+def test_a_second_header_is_no_item(tmp_path):
+    (item,) = load(write(tmp_path, {"sums.csv": "题目,答案\nQuestion,Answer\na,2"})).items
+    assert item.input == "a"
+    assert len(load(write(tmp_path, {"words.csv": "原文,译文\n问题,question\na,b"})).items) == 2
