@@ -5,15 +5,17 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from app.commissions.lookup import commission_of_test, current_plan
 from app.devices.records import STANDARD, SUPPORT_NAMES, Device, devices
 from app.devices.registering import device_tasks
+from app.manual.entering import is_current
 from app.record.workspace import Workspace
 from app.testing.outcomes import Standing, standings
 from app.testing.responses import current_answers
 from engines.evaluation import wording
+from engines.evaluation.result import Figure
 from engines.i18n import _
 from engines.standards.catalogue import Task
+from engines.terminals.observing import condition_of
 from engines.terminals.workstation import KIND as WORKSTATION
 
 CLASS_SCORES = ("accuracy", "precision", "recall", "f1")
@@ -52,8 +54,48 @@ def _cell(standing: Standing, metric: str) -> str:
         return _("Incomplete") if standing.replies else _("Not tested")
     if not (figure := standing.result.metrics.get(metric)):
         return _("Not rated") if all_metrics()[metric].needs == "vote" else wording.UNKNOWN
+    return _in_words(metric, figure)
+
+
+def _in_words(metric: str, figure: Figure) -> str:
     text = wording.number(metric, figure.value) + ("*" if figure.coverage < 1 else "")
     return text if figure.low is None else f"{text}\n({wording.interval(metric, figure)})"
+
+
+def _by_condition(workspace: Workspace, standing: Standing, conditions: Sequence[str]) -> dict[str, str]:
+    """The headline under each of the items' conditions apart, such as quiet and noise."""
+    from engines.evaluation.summary import figures
+    from engines.metrics.metric import all_metrics
+
+    if not (standing.result and standing.result.complete):
+        return {}
+    test, rows = standing.test.value, current_answers(workspace, standing.test.id)
+    metric, failed = all_metrics()[test.method.task.metrics[0]], {row.item for row in rows if not row.answer.tallies}
+    cells = {}
+    for condition in dict.fromkeys(conditions):
+        own = [row for row in rows if conditions[row.item] == condition and row.item not in failed]
+        runs = [[row.answer.tallies for row in own if row.run == run] for run in range(1, test.runs + 1)]
+        cells[condition] = _in_words(metric.id, figures([metric], runs).get(metric.reported_id, Figure()))
+    return cells
+
+
+def _lines(workspace: Workspace, task: Task, group: dict[str, Standing], absent: dict[str, str]) -> list[Line]:
+    """For tests on the same items. `absent` is each device's cell if it has none of them."""
+    first, item = next(iter(group.values())), f"{task.clause} {task.name}"
+    is_split = task.abilities and not task.fields
+    items = workspace.evidence.get_items(first.test.value.items) if is_split else []
+    conditions = [condition_of(each, task) for each in items]
+    data = "\n".join([first.data.name, *(conditions[:1] if len(set(conditions)) == 1 else [])]).strip()
+    rows = {
+        wording.metric_name(metric): {name: _cell(standing, metric) for name, standing in group.items()}
+        for metric in _indicators(task, list(group.values()))
+    }
+    if len(set(conditions)) > 1:
+        parts = {name: _by_condition(workspace, standing, conditions) for name, standing in group.items()}
+        for condition in sorted(set(conditions) - {""}):
+            cells = {name: own.get(condition, wording.UNKNOWN) for name, own in parts.items()}
+            rows[f"{wording.metric_name(task.metrics[0])} · {condition}"] = cells
+    return [Line(item, data, indicator, list((absent | cells).values())) for indicator, cells in rows.items()]
 
 
 def _indicators(task: Task, tests: Sequence[Standing]) -> list[str]:
@@ -75,29 +117,17 @@ def compare(workspace: Workspace, found: Sequence[Standing], also: Sequence[str]
         for standing in (each for each in tests if each.test.value.method.task_id == task.id):
             test = standing.test.value
             groups.setdefault((test.items, *test.method.settings.options.items()), {})[subject_of(standing)] = standing
-        item, absent = f"{task.clause} {task.name}", [_absent(task, known.get(name)) for name in names]
-        lines += [] if groups else [Line(item, "", "", absent)]
-        for group in groups.values():
-            data = next(iter(group.values())).data.name
-            for metric in _indicators(task, list(group.values())):
-                cells = [
-                    _cell(group[name], metric) if name in group else why
-                    for name, why in zip(names, absent, strict=True)
-                ]
-                lines.append(Line(item, data, wording.metric_name(metric), cells))
+        absent = {name: _absent(task, known.get(name)) for name in names}
+        own = [line for group in groups.values() for line in _lines(workspace, task, group, absent)]
+        lines += own or [Line(f"{task.clause} {task.name}", "", "", list(absent.values()))]
     return Comparison(names, lines)
 
 
 def compare_workspace(workspace: Workspace, names: Sequence[str] = ()) -> Comparison:
     """All devices unless some are named. Plan versions that were replaced are left out."""
 
-    def counts(standing: Standing) -> bool:
-        commission = commission_of_test(workspace, standing.test)
-        plan = current_plan(workspace, commission) if commission else None
-        is_named = not names or standing.test.value.model.source.name in names
-        return is_named and (not plan or plan.id == standing.test.parent)
-
-    found = list(filter(counts, terminal_tests(standings(workspace))))
+    tests = [each for each in terminal_tests(standings(workspace)) if is_current(workspace, each.test)]
+    found = [each for each in tests if not names or each.test.value.model.source.name in names]
     return compare(workspace, found, [name for name in devices(workspace) if not names or name in names])
 
 

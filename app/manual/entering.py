@@ -6,11 +6,12 @@ from typing import ClassVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from app.commissions.lookup import commission_of_test, current_plan
 from app.commissions.order_of_work import check_may_run
 from app.devices.records import Device, absence, devices
 from app.record.records import Record, Stored
 from app.record.workspace import Workspace
-from app.testing.outcomes import Standing, exclusively, record_outcome, standings
+from app.testing.outcomes import Standing, exclusively, record_outcome, standing_of
 from app.testing.records import Launch, Test
 from app.testing.responses import Marked, current_answers, insert_responses, response_by_id
 from app.work.worker import Worker
@@ -26,6 +27,8 @@ from engines.i18n import _
 from engines.models.interface import MAX_REPLY_BYTES, Message, Request, Response
 from engines.models.sources import MANUAL
 from engines.terminals.observing import check_observed
+
+_LIGHT_CHARACTERS = 5000
 
 
 class Turn(Record, frozen=True, kw_only=True):
@@ -92,8 +95,16 @@ def may_find_nothing(step: Step, method: Method) -> bool:
     return kind_of(step.item, method).reads_empty and not method.task.fields
 
 
+def is_current(workspace: Workspace, test: Stored[Test]) -> bool:
+    """Not of a plan version that was replaced."""
+    commission = commission_of_test(workspace, test)
+    plan = current_plan(workspace, commission) if commission else None
+    return not plan or plan.id == test.parent
+
+
 def manual_tests(workspace: Workspace) -> list[Standing]:
-    return [standing for standing in standings(workspace) if standing.test.value.model.source.kind == MANUAL]
+    tests = (test for test in workspace.all(Test) if test.value.model.source.kind == MANUAL)
+    return [standing_of(workspace, test) for test in tests if is_current(workspace, test)]
 
 
 def open_steps(workspace: Workspace, test: Stored[Test]) -> list[Step]:
@@ -142,10 +153,21 @@ def _store_and_mark(
             response = replace(response, corrects=step.corrects)
         if step.corrects or not continued(step.item, method, step.request, (*step.earlier, response)):
             (answer,) = mark([(step.item, replace(response, earlier=step.earlier))], method)
+            if method.task.procedure and answer.cause in ("no_answer", "ambiguous"):
+                message = _(
+                    "{where}: this cannot be read as an answer. If the device really gave it, also mark it as refused.",
+                    where=step.title,
+                )
+                raise InputError(message)
             response = replace(response, earlier=tuple(portable(step.earlier)))
         response, shots = portable([response, shots])
         stored.append((Entry(step, response, shots.media), answer))
     return stored
+
+
+def _is_light(entries: Sequence[Entry]) -> bool:
+    has_files = any(entry.response.media or entry.screenshots for entry in entries)
+    return len(entries) == 1 and not has_files and len(entries[0].response.output or "") < _LIGHT_CHARACTERS
 
 
 def enter(workspace: Workspace, worker: Worker, test: Stored[Test], entries: Sequence[Entry]) -> list[Step]:
@@ -165,7 +187,11 @@ def enter(workspace: Workspace, worker: Worker, test: Stored[Test], entries: Seq
         still_open = {(step.run, step.position, step.turn) for step in open_steps(workspace, test)}
         if any((entry.step.run, entry.step.position, entry.step.turn) not in still_open for entry in entries):
             raise InputError(_("This output has been entered already."))
-        stored = worker.call(_store_and_mark, entries, test.value.method, workspace.evidence)
+        work = (entries, test.value.method, workspace.evidence)
+        # Starting a worker takes far longer than marking one short text.
+        stored = (
+            _store_and_mark(*work) if task.procedure and _is_light(entries) else worker.call(_store_and_mark, *work)
+        )
         with workspace.change("enter outputs") as change:
             if all(launch.operator != workspace.operator for launch in workspace.all(Launch, test.id)):
                 change.add(Launch(environment=current_environment({}), settings=test.value.method.settings), test.id)

@@ -31,6 +31,12 @@ def letter_of(item: Item, task: Task) -> str:
     return ability.letter if (ability := ability_of(task, item.ability)) else ""
 
 
+def condition_of(item: Item, task: Task) -> str:
+    """Its ability in words, with the ratio at which noise was mixed in."""
+    ability, ratio = ability_of(task, item.ability), item.tags.get("snr_db")
+    return ", ".join(filter(None, (ability and str(ability.name), ratio and f"SNR {ratio} dB")))
+
+
 def points_of(field: Field, item: Item) -> list[str]:
     """The expected points: a list, or text with line ends or semicolons between. A bare number is how many."""
     listed = tag_of(item, *field.columns) if field.columns else item.reference

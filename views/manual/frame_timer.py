@@ -38,6 +38,7 @@ class FrameTimer(QDialog):
         self._place, self._result, self.notice = label(role="muted"), label(role="heading"), Notice()
         self.mark_buttons = [button("", partial(self._mark, end)) for end in (0, 1)]
         self.use_button = button(_("Use this time"), self._use, "primary")
+        self.use_button.setDefault(True)
         keys = {"Left": -1, "Right": 1, "Shift+Left": -10, "Shift+Right": 10}
         for key, frames in keys.items():
             QShortcut(QKeySequence(key), self).activated.connect(partial(self._step, frames))

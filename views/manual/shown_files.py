@@ -6,7 +6,27 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from engines.datasets.items import Media
-from views.kit.widgets import column, holder, row
+from engines.i18n import _
+from views.kit.widgets import button, column, holder, row
+
+
+def _controls(shown: QWidget) -> list[QWidget]:
+    """With no sound device Qt would play on in silence, and the device under test would hear nothing."""
+    if not hasattr(shown, "player"):
+        return []
+    from views.players.audio import AudioPlayer
+    from views.players.clip import ClipPlayer
+
+    assert isinstance(shown, ClipPlayer)
+
+    def play_from_start() -> None:
+        shown.player.setPosition(0)
+        shown.play()
+
+    is_mute = isinstance(shown, AudioPlayer) and not shown.has_sound_device
+    play = button(_("No sound output was found") if is_mute else _("Play from the start"), play_from_start)
+    play.setEnabled(not is_mute)
+    return [play]
 
 
 class ShownFiles(QWidget):
@@ -27,5 +47,6 @@ class ShownFiles(QWidget):
 
             player = player_for(file.kind, Path(file.path))
             player.setMinimumHeight(90 if file.kind == "audio" else self._height)
-            self._shown.append(holder(column(player, caption(number), grow=player, spacing=4)))
+            under = row(*_controls(player), below := caption(number), grow=below)
+            self._shown.append(holder(column(player, under, grow=player, spacing=4)))
             self._row.addWidget(self._shown[-1], 1)

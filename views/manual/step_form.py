@@ -12,7 +12,7 @@ from engines.files import write_atomically
 from engines.i18n import _
 from engines.models.interface import Response
 from engines.models.media_parts import SUFFIXES, content_of
-from engines.terminals.observing import Observed, fields_for, letter_of
+from engines.terminals.observing import Observed, condition_of, fields_for
 from views.desk import Desk
 from views.kit.fields import Choice, file_to_save
 from views.kit.widgets import Notice, TextView, button, card, column, label, row, scrolling
@@ -27,9 +27,11 @@ def _advice(step: Step, method: Method) -> str:
     if not task.procedure:
         advice = _("Go on in the same conversation.") if step.earlier else _("Start a new conversation for this item.")
         return " ".join([advice, *facts])
-    abilities = [str(each.name) for each in task.abilities if each.letter == letter_of(step.item, task)]
-    ratio = [f"SNR {step.item.tags['snr_db']} dB"] if "snr_db" in step.item.tags else []
-    return "\n".join(filter(None, (str(task.procedure), " · ".join([*abilities, *ratio, *facts]))))
+    target = method.settings.target_language or method.reference_language
+    into = [_("Into: {language}", language=target)] if "bleu" in task.metrics and target != "other" else []
+    return "\n".join(
+        filter(None, (str(task.procedure), " · ".join(filter(None, (condition_of(step.item, task), *into)))))
+    )
 
 
 class StepForm(QWidget):
@@ -61,11 +63,13 @@ class StepForm(QWidget):
         self._given = column(self._players, self.input, grow=self.input)
         self._given.setStretch(0, 3)
         asked = card(row(self._title, None, self._copy), self._advice, self._given, grow=self._given)
-        fields = column(self.classes, self.output, self.output_files, self._observed, None, spacing=8)
-        fields.setStretch(1, 100)
-        self._sheet = scrolling(fields)
+        self._fields, self._heading = (
+            column(self.classes, self.output_files, self._observed, None),
+            label(role="heading"),
+        )
+        self._sheet = scrolling(self._fields)
         answered = card(
-            row(label(_("The system's output"), "heading"), None, self.refused),
+            row(self._heading, None, self.refused),
             self._sheet,
             self.screenshots,
             self.notice,
@@ -87,13 +91,13 @@ class StepForm(QWidget):
         self._players.show_files(step.media, lambda number: button(_("Save a copy…"), partial(self._save, number)))
         self.output_files.expect(task.output)
         self.output_files.setVisible(task.output != "text")
-        self.output.setVisible(task.output == "text")
         self.classes.setVisible(bool(task.procedure) and method.kinds == ("label",))
         self.classes.clear()
         self.classes.offer([(_("Choose the class, or type it below"), ""), *((name, name) for name in method.classes)])
         for field in (self.output, self.output_files, self.screenshots):
             field.clear()
         self._show_observations(step, method)
+        self.output.setVisible(task.output == "text")
         self._finds_nothing = may_find_nothing(step, method)
         nothing = _("The device found nothing") if self._finds_nothing else _("The system refused, or gave nothing")
         self.refused.setText(nothing)
@@ -111,6 +115,10 @@ class StepForm(QWidget):
             carried = {each.id: self.carried.get(each.id) for each in method.task.fields if each.carried}
             self.observations = ObservationForm(self._desk.jobs, step, method.task, carried)
             self._observed.addWidget(self.observations)
+            self._given.addWidget(self.output, 1)  # It stays in view while its points are ticked off.
+        else:
+            self._fields.insertWidget(1, self.output, 100)
+        self._heading.setText(_("Observations") if self.observations else _("The system's output"))
 
     def _save(self, number: int) -> None:
         assert self.step
