@@ -74,7 +74,7 @@ def main() -> None:
     commands: dict[str, list[str | Path]] = {
         "setup": [PROGRAMS / "hengjian", "--version"],
         "demo": [PROGRAMS / "hengjian", "demo"],
-        "test": [PROGRAMS / "python", "-m", "pytest"],
+        "test": [PROGRAMS / "python", "-m", "pytest", "--numprocesses=2", "--dist=loadfile"],
         "test-extended": [PROGRAMS / "python", "-m", "pytest", "-m", "extended"],
     }
     if len(sys.argv) < 2 or sys.argv[1] not in commands:

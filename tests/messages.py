@@ -1,5 +1,9 @@
-"""The translatable messages. `python -m tests.messages` prints those that lack Chinese, as PO entries."""
+"""The translatable messages.
 
+`python -m tests.messages` prints those that lack Chinese, as PO entries; `--prune` first drops unused and doubled ones.
+"""
+
+import sys
 from pathlib import Path
 
 import polib
@@ -19,7 +23,17 @@ def source_messages():
     return found
 
 
+def prune(wanted):
+    for path in sorted((ROOT / "resources/translations/zh").glob("*.po")):
+        catalogue = polib.pofile(str(path), wrapwidth=0)
+        catalogue[:] = [entry for entry in catalogue if wanted.pop(entry.msgid, None)]
+        catalogue.save()
+
+
 if __name__ == "__main__":
-    for message, file in source_messages().items():
+    messages = source_messages()
+    if "--prune" in sys.argv:
+        prune(dict(messages))
+    for message, file in messages.items():
         if not chinese_messages().get(message):
             print(polib.POEntry(msgid=message, occurrences=[(file, "")]).__unicode__(wrapwidth=0))

@@ -98,8 +98,10 @@ def settings_from(assignments: list[str] | None) -> "Settings":
     return parse_settings(assigned(assignments))
 
 
-def has_display() -> bool:
-    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+def has_display(*, seen: bool = False) -> bool:
+    """`seen` asks for one that a person looks at, which Qt's offscreen platform is not."""
+    names = ("DISPLAY", "WAYLAND_DISPLAY") if seen else ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform != "linux" or any(map(os.environ.get, names))
 
 
 def secret(variable: str, prompt: str, *, confirm: bool = False) -> str:

@@ -1,9 +1,6 @@
 """A whole sample commission, with real inference and no network."""
 
-import os
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,21 +27,6 @@ class Demo:
     tests: list[Standing]
 
 
-@contextmanager
-def _own_data_folder(folder: Path) -> Iterator[None]:
-    """A run keeps lock files in the user's data folder, and the demo may write only in its own."""
-    users = os.environ.get("HENGJIAN_HOME")
-    with tempfile.TemporaryDirectory(dir=folder) as own:
-        os.environ["HENGJIAN_HOME"] = own
-        try:
-            yield
-        finally:
-            if users is None:
-                del os.environ["HENGJIAN_HOME"]
-            else:
-                os.environ["HENGJIAN_HOME"] = users
-
-
 def run_demo(
     worker: Worker,
     out: Path,
@@ -59,7 +41,7 @@ def run_demo(
     if not marker.exists() and any(path.exists() for path in (report_file, root_file, marker.parent)):
         raise InputError(_("{path} exists already. Choose another folder.", path=out))
     write_atomically(marker, b"")
-    with Workspace(out / "workspace", operator) as workspace, _own_data_folder(out):
+    with Workspace(out / "workspace", operator) as workspace:
         if not model:
             leave_panel(workspace, worker)
         plan = sample_plan(workspace, worker, model, sample, runs)

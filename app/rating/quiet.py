@@ -4,7 +4,7 @@ Each holds a lock file in the user's data folder. The system frees the lock if i
 """
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import count
 from pathlib import Path
 
@@ -43,6 +43,10 @@ def _sitting_refusal() -> dict[str, str]:
 
 def turn_to_run() -> AbstractContextManager[None]:
     """Held while a model runs. Any number of runs may hold it together."""
+    try:
+        data_folder().mkdir(parents=True, exist_ok=True)
+    except OSError:  # An account with no home, as a script's may be, cannot hold a sitting either.
+        return nullcontext()
     return _turn("run", _sitting_refusal())
 
 

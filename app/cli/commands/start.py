@@ -1,19 +1,13 @@
 """Opening the window, and the demo."""
 
-import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from app.cli.session import NEGATIVE_FINDING, WorkspaceOption, operator, session, show, tell
+from app.cli.session import NEGATIVE_FINDING, WorkspaceOption, has_display, operator, session, show, tell
 from engines.errors import InputError
 from engines.i18n import _
-
-
-def _has_display() -> bool:
-    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
 def window(
@@ -28,7 +22,7 @@ def window(
         show({"version": product_version()}, lambda: [f"Hengjian {product_version()}"])
         raise typer.Exit
     if context.invoked_subcommand is None:
-        if not _has_display() and "QT_QPA_PLATFORM" not in os.environ:
+        if not has_display():
             raise InputError(_("There is no display for the window. `hengjian --help` lists the commands."))
         raise typer.Exit(session.open_window(workspace))
 
@@ -70,7 +64,7 @@ def demo(
     )
     if not done.report:
         raise typer.Exit(NEGATIVE_FINDING)
-    if _has_display() and not no_window:
+    if has_display(seen=True) and not no_window:
         raise typer.Exit(session.open_window(done.workspace))
 
 
