@@ -63,9 +63,10 @@ def parse(text: str, item: Item, method: Method) -> Identity:
     return (_comparison if "same" in item.reference else _naming)(text, method.settings.option("threshold"))
 
 
-def _counts(*, is_positive: bool, is_right: bool, is_claim: bool) -> Tallies:
+def _counts(form: str, *, is_positive: bool, is_right: bool, is_claim: bool) -> Tallies:
     """A wrong name for an enrolled subject is both a false claim and a miss."""
     return {
+        form: int(is_right),
         "tp": int(is_positive and is_right),
         "fp": int(is_claim and not is_right),
         "fn": int(is_positive and not is_right),
@@ -76,11 +77,17 @@ def tally(item: Item, answer: Any, method: Method) -> Tallies:
     true, found = as_shape(item.reference, Identity), as_shape(answer or {}, Identity)
     has_counts = "f1" in method.task.metrics
     if true.same is not None:
-        counts = _counts(is_positive=true.same, is_right=found.same == true.same, is_claim=bool(found.same))
+        counts = _counts(
+            "verification", is_positive=true.same, is_right=found.same == true.same, is_claim=bool(found.same)
+        )
         return decision_tallies(true.same, found.same, found.similarity, NAMES) | (counts if has_counts else {})
     is_right = found.name is not None and name_key(found.name) == name_key(true.name or "")
     is_accepted = None if found.name is None else is_right if true.name else bool(found.name)
-    counts = _counts(is_positive=bool(true.name), is_right=is_right, is_claim=bool(found.name)) if has_counts else {}
+    counts = (
+        _counts("identification", is_positive=bool(true.name), is_right=is_right, is_claim=bool(found.name))
+        if has_counts
+        else {}
+    )
     return recognition_tallies(is_right, bool(found.name)) | alarm_tallies(bool(true.name), is_accepted) | counts
 
 

@@ -97,7 +97,8 @@ class RunMonitor(QWidget):
         from views.kit.charts import CurveChart
 
         done, total = live.progress.done, live.progress.total
-        self.bar.setValue(done)
+        embedded, size = live.progress.gallery
+        self.bar.setValue(total * embedded // size if embedded < size else done)
         self._counts.setText(live.progress.line)
         pace = _("Paused") if is_paused else self._time_left(done, total) if self._runs.job else ""
         queued = _("Tests waiting: {count}", count=len(self._runs.waiting)) if self._runs.waiting else ""

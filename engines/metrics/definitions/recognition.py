@@ -24,6 +24,40 @@ def _auroc(rows: Rows) -> Estimator:
     return estimate
 
 
+def _equal_error_rate(rows: Rows) -> Estimator:
+    """Where the two conditional rates cross as the threshold rises, between thresholds by a straight line."""
+    scores, is_positive = np.array([row["score"] for row in rows]), np.array([row["positive"] for row in rows]) == 1
+    order = np.argsort(scores)
+    ends = np.searchsorted(scores[order], np.unique(scores), "right")
+
+    def rejected(weights: Array) -> Array:
+        so_far = np.pad(weights[:, order].cumsum(axis=1), ((0, 0), (1, 0)))[:, [0, *ends]]
+        return ratio(so_far, so_far[:, -1:])
+
+    def estimate(weights: Array) -> Array:
+        misses = rejected(weights * is_positive)
+        lead = misses - (1 - rejected(weights * ~is_positive))  # It rises from −1 to 1.
+        each, after = np.arange(len(weights)), (lead >= 0).argmax(axis=1)
+        way = ratio(-lead[each, after - 1], lead[each, after] - lead[each, after - 1])
+        rates: Array = misses[each, after - 1] + way * (misses[each, after] - misses[each, after - 1])
+        return rates
+
+    return estimate
+
+
+def _accuracy_of(form: str, other: str, name: str) -> Metric:
+    """Shown where a test has both forms of item."""
+    return Metric(
+        id=f"accuracy_of_{form}",
+        name=name,
+        clause="GB/T 45288.2 A.1.1",
+        needs=form,
+        shown_if=other,
+        formula=mean_of(form),
+        interval="wilson",
+    )
+
+
 def _rate(metric_id: str, name: str, clause: str, tally: str) -> tuple[Metric, Metric]:
     """Where each item is one sample it is a plain proportion, which has Wilson's interval."""
     clause, is_good = f"GB/T 45288.4 {clause}", tally == "recognised"
@@ -86,6 +120,18 @@ METRICS = (
         reweigh=_auroc,
         covered="scored",
     ),
+    Metric(
+        id="eer",
+        name=N_("Equal error rate"),
+        clause="ISO/IEC 19795-1",
+        needs="score",
+        shown_if="scored",
+        reweigh=_equal_error_rate,
+        covered="scored",
+        higher_is_better=False,
+    ),
+    _accuracy_of("verification", "identification", N_("Accuracy of verification")),
+    _accuracy_of("identification", "verification", N_("Accuracy of identification")),
     Metric(
         id="response_time",
         name=N_("Response time (s)"),

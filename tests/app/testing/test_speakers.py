@@ -2,7 +2,9 @@
 
 from collections import Counter
 
+import numpy as np
 import pytest
+from sklearn.metrics import roc_curve
 
 from engines.datasets.loading import load_dataset
 from engines.errors import InputError
@@ -14,6 +16,7 @@ from tests.support.live import picture, ran, tone, values
 from tests.support.local_models import write_graph
 from tests.support.scripted_program import as_sent, asked_of, scripted
 from tests.support.shared import DATA, needs_data
+from tests.support.vision import result_of, tables
 
 TASK = "45288.2/5.1.17"
 # Cosines: li1–li2 0.96, li1–wu1 0, li1–wu2 0.8, li2–wu1 0.28, li2–wu2 0.936, wu1–wu2 0.6; x is opposite li1.
@@ -52,7 +55,21 @@ def test_pairs_and_names_in_one_table(workspace, worker, tmp_path, encoder):
     test, result = ran(workspace, worker, TASK, data, encoder, identified_by="embeddings")
     assert result.totals == {"tp": 1 + 3, "fp": 1 + 1, "fn": 1 + 1}
     assert (values(result)["accuracy"], values(result)["auroc"]) == (5 / 8, 3 / 4)
+    assert [values(result)[f"accuracy_of_{form}"] for form in ("verification", "identification")] == [0.5, 0.75]
     assert "".join(item.ability for item in workspace.evidence.get_items(test.value.items)) == "aaaabbbb"
+
+
+@pytest.mark.parametrize("digits", [1, 6])
+def test_the_equal_error_rate_is_where_scikit_learns_curve_crosses(tmp_path, digits):
+    generator = np.random.default_rng(0)
+    same = generator.random(300) < 0.3
+    scores = (same + generator.normal(size=300)).round(digits)
+    false_alarms, hits, _thresholds = roc_curve(same, scores)
+    crossing = np.interp(0, false_alarms + hits - 1, false_alarms)
+    files = tables(tmp_path, np.where(same, "same", "different").tolist(), [{"similarity": each} for each in scores])
+    figure = result_of(TASK, *files).metrics["eer"]
+    assert figure.value == pytest.approx(crossing)
+    assert figure.low < crossing < figure.high
 
 
 def test_a_model_names_the_speaker_itself(workspace, worker, tmp_path, encoder):
