@@ -50,8 +50,8 @@ def finding(each: Difference) -> str:
 
 def sentence(each: Difference) -> str:
     return _(
-        "{finding}. {metric} on the same {count} items: {ours} for {first}, {theirs} for {second}. The first did "
-        "better on {first_ahead} items, the second on {second_ahead}.",
+        "{finding}. {metric} on the same {count} items: {ours} for {first}, {theirs} for {second}. Items on which "
+        "the first did better: {first_ahead}; the second: {second_ahead}.",
         finding=finding(each),
         metric=metric_name(each.metric),
         count=each.items,
@@ -65,7 +65,7 @@ def sentence(each: Difference) -> str:
 
 
 def titles() -> list[str]:
-    return [_("First − second"), _("Difference"), _("95% interval"), "p", _("Corrected p"), _("Conclusion")]
+    return [_("First − second"), _("Difference"), _("95% interval"), "p", _("Corrected p"), _("What it shows")]
 
 
 def cells(each: Difference) -> list[str]:

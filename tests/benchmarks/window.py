@@ -112,7 +112,7 @@ def measure_pages(folder):
     window = MainWindow(Workspace(folder, "benchmark"))
     print(f"{'ms':<34}{'opens':>9}{'filled':>9}{'stall':>9}{'CPU':>9}")
     measure(window, "window", window.show)
-    for name, *_rest in (*PAGES[1:], PAGES[0]):
+    for name in dict.fromkeys(["results", *(name for name, *_rest in PAGES)]):
         measure(window, name, lambda name=name: window.show_page(name))
     measure(window, "results, again", lambda: window.show_page("results"))
     page = window.show_page("results")

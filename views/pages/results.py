@@ -43,6 +43,7 @@ class ResultsPage(Page):
         super().__init__(desk)
         self._wanted: int | None = None
         self._built: dict[str, Any] = {}
+        self._imported: set[str] = set()
         self.tests = Table(_("Tests"), standing_columns(), _("No tests yet. Start one on the Run page."))
         self.tabs = QTabWidget()
         for title, *_where in TABS.values():
@@ -108,7 +109,15 @@ class ResultsPage(Page):
         if not standing:
             return
         self._wanted = standing.test.id
-        self.tab(list(TABS)[self.tabs.currentIndex()]).show_standing(standing, self.tests.rows[::-1])
+        name = list(TABS)[self.tabs.currentIndex()]
+        if name in self._built or name in self._imported:
+            self.tab(name).show_standing(standing, self.tests.rows[::-1])
+        else:  # Importing the charts would hold up the window. It makes no Qt object, so a thread may do it.
+            self.desk.jobs.start(self, partial(self._import, name), lambda _none: self._show_test(), self.notice.error)
+
+    def _import(self, name: str, _worker: Worker) -> None:
+        import_module(f"views.results.{TABS[name][1]}")
+        self._imported.add(name)
 
     def _resume(self) -> None:
         if standing := self.tests.current():

@@ -166,7 +166,8 @@ class ItemBrowser(QWidget):
         self._apply_filter()
 
     def _choose_filter(self) -> None:
-        self.detail.viewer.show_only(self.filter.value().error)
+        if self.filter.count() > len(self._filters):  # It has kinds of error, which the picture can single out.
+            self.detail.viewer.show_only(self.filter.value().error)
         self._apply_filter()
 
     def _apply_filter(self) -> None:

@@ -1,5 +1,7 @@
 """One item in one run: what was sent, what came back, and how it was read."""
 
+from functools import cached_property
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -42,7 +44,7 @@ class ItemDetailView(QWidget):
         super().__init__()
         self._jobs = jobs
         self._detail: ItemDetail | None = None
-        self.verdict, self.viewer, self._measures = Notice(), Viewer(jobs), label(role="muted")
+        self.verdict, self._pictures, self._measures = Notice(), QWidget(), label(role="muted")
         self.sent, self.reply, self.reference = TextView(_("Input")), TextView(_("Reply")), TextView(_("Reference"))
         self.reference.setMaximumHeight(60)
         self._texts = holder(
@@ -60,7 +62,7 @@ class ItemDetailView(QWidget):
         self.text_button.setCheckable(True)
         self.clips = Clips()
         self.clips.changed.connect(self._arrange)
-        body = row(self.viewer, self.clips.screen_area, self._texts, grow=self.viewer)
+        body = row(self._pictures, self.clips.screen_area, self._texts, grow=self._pictures)
         body.setStretch(1, 1)
         body.setStretch(2, 1)
         self.setLayout(
@@ -74,6 +76,13 @@ class ItemDetailView(QWidget):
         )
         self._arrange()
 
+    @cached_property
+    def viewer(self) -> Viewer:
+        """Tests of text never pay for building it."""
+        viewer = Viewer(self._jobs)
+        self._pictures.setLayout(column(viewer))
+        return viewer
+
     def _arrange(self) -> None:
         detail = self._detail
         has_shapes = bool(detail and is_drawn(detail.item))
@@ -81,7 +90,7 @@ class ItemDetailView(QWidget):
         as_text = has_shapes and self.text_button.isChecked()
         self.text_button.setVisible(has_shapes)
         self.enlarge_button.setVisible(has_picture)
-        self.viewer.setVisible(has_picture and not as_text and self.clips.screen_area.isHidden())
+        self._pictures.setVisible(has_picture and not as_text and self.clips.screen_area.isHidden())
         self._texts.setVisible(as_text or not has_shapes)
         if detail and (as_text or not has_shapes):
             turns = [f"[{_(_ROLES[message.role])}]\n{message.text}" for message in detail.messages]

@@ -87,7 +87,7 @@ class Bar:
 class IntervalBars(MarkedChart):
     """A bar from 0 to each figure, with its interval as a whisker and each run as a dot. All share one scale."""
 
-    BAR_PITCH = 26
+    BAR_PITCH = 23
 
     def _label(self, side: str, texts: Sequence[str], widest: int) -> None:
         metrics, axis = self.fontMetrics(), self.plot.getAxis(side)
@@ -97,7 +97,7 @@ class IntervalBars(MarkedChart):
         self.plot.showAxis(side)
         axis.setPen(pg.mkPen(None))
         axis.setTextPen(COLOURS.text)
-        axis.setStyle(tickLength=0, tickTextOffset=8, textFillLimits=[(0, 9)])
+        axis.setStyle(tickLength=0, tickAlpha=0, tickTextOffset=8, textFillLimits=[(0, 9)])
         axis.setTicks([[(-row, text) for row, text in enumerate(shown) if text]])
         axis.setWidth(max(map(metrics.horizontalAdvance, shown), default=0) + 14)
 
@@ -111,7 +111,7 @@ class IntervalBars(MarkedChart):
     ) -> None:
         """With a unit, values are fractions shown in hundredths. Only points may have a scale that leaves out 0."""
         self.start([(-row - 0.5, -row + 0.5, bar.subject) for row, bar in enumerate(bars) if bar.subject is not None])
-        self.setFixedHeight(self.BAR_PITCH * len(bars) + 40)
+        self.setFixedHeight(self.BAR_PITCH * len(bars) + 34)
         self._label("left", [bar.name if bar.figure else "" for bar in bars], 300)
         self._label("right", [bar.text for bar in bars], 340)
         drawn = [(-row, bar.figure, bar) for row, bar in enumerate(bars) if bar.figure and bar.figure.value is not None]
@@ -124,6 +124,7 @@ class IntervalBars(MarkedChart):
         ]
         self.plot.getAxis("bottom").setStyle(maxTickLevel=0, tickAlpha=255)
         self.plot.getAxis("bottom").setGrid(160)
+        self.plot.getAxis("bottom").setZValue(-1000)  # behind the marks
         self.plot.setRange(xRange=(low - margin, high + margin), yRange=(0.5 - len(bars), 0.5), padding=0)
         for row, bar in enumerate(bars):
             if not bar.figure:
@@ -135,7 +136,8 @@ class IntervalBars(MarkedChart):
 
     def _draw(self, drawn: Sequence[tuple[int, Figure, Bar]], as_points: bool) -> None:
         rows, values = [y for y, _figure, _bar in drawn], [figure.value for _y, figure, _bar in drawn]
-        brushes = [pg.mkBrush(SERIES[bar.series % len(SERIES)]) for _y, _figure, bar in drawn]
+        shade = 150 if COLOURS.is_dark and not as_points else 100  # so that light whiskers show
+        brushes = [pg.mkBrush(pg.mkColor(SERIES[bar.series % len(SERIES)]).darker(shade)) for _y, _figure, bar in drawn]
         if not as_points:
             self.plot.addItem(
                 pg.BarGraphItem(x0=[0] * len(rows), x1=values, y=rows, height=0.66, brushes=brushes, pen=pg.mkPen(None))

@@ -15,7 +15,7 @@ from views.kit.widgets import column, label
 from views.results.chart_tab import ChartTab, figure_text, reach_of, unit_of
 from views.results.marked_charts import Bar, IntervalBars
 
-_SERIES_ORDER = (5, 4, 2, 3, 1, 0)  # The light ones first, as whiskers show best on them.
+_SERIES_ORDER = (5, 4, 2, 3, 1, 0)
 
 
 def _bars(entries: Sequence[Entry], models: list[str]) -> list[Bar]:
@@ -26,7 +26,7 @@ def _bars(entries: Sequence[Entry], models: list[str]) -> list[Bar]:
         for entry in group:
             task = find_task(entry.task)
             name = f"{task.clause} {task.name} · {metric_name(entry.metric)}"
-            text = f"{figure_text(entry.metric, entry.figure)}   #{entry.test} {entry.model}"
+            text = f"{figure_text(entry.metric, entry.figure)} · #{entry.test} {entry.model}"
             series = _SERIES_ORDER[models.index(entry.model) % len(_SERIES_ORDER)]
             bars.append(Bar(name if name != named else "", entry.figure, text, entry.test, series))
             named = name

@@ -55,7 +55,7 @@ class SlicesView(ChartTab):
             Bar(
                 each.name,
                 each.figure,
-                f"{figure_text(metric, each.figure)}   n = {size_text(each)}",
+                f"{figure_text(metric, each.figure)} · n = {size_text(each)}",
                 Narrowing(each.name, each.positions) if each.positions else None,
             )
             for each in found.slices
