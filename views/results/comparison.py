@@ -11,12 +11,12 @@ from engines.evaluation.result import Figure
 from engines.evaluation.wording import metric_name
 from engines.i18n import _
 from views.desk import Desk
+from views.kit.charts import Bar, IntervalBars
 from views.kit.fields import Choice
 from views.kit.tables import Column, Table
 from views.kit.theme import COLOURS
 from views.kit.widgets import Notice, button, label
 from views.results.chart_tab import ChartTab, named_choice, offer_metrics, unit_of
-from views.results.marked_charts import Bar, IntervalBars
 from views.results.side_by_side import SideBySide
 
 _WIDTHS = (None, 120, 130, 86, 100, 250)

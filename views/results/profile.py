@@ -11,9 +11,9 @@ from engines.evaluation.wording import metric_name
 from engines.i18n import _
 from engines.standards.catalogue import find_task
 from views.desk import Desk
+from views.kit.charts import Bar, IntervalBars
 from views.kit.widgets import column, label
 from views.results.chart_tab import ChartTab, figure_text, reach_of, unit_of
-from views.results.marked_charts import Bar, IntervalBars
 
 _SERIES_ORDER = (5, 4, 2, 3, 1, 0)
 

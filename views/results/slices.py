@@ -8,9 +8,9 @@ from app.testing.searching import Narrowing
 from engines.evaluation.wording import metric_name
 from engines.i18n import _
 from views.desk import Desk
+from views.kit.charts import Bar, IntervalBars
 from views.kit.widgets import label
 from views.results.chart_tab import ChartTab, figure_text, named_choice, offer_metrics, reach_of, unit_of
-from views.results.marked_charts import Bar, IntervalBars
 
 
 class SlicesView(ChartTab):

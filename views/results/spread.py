@@ -11,9 +11,10 @@ from engines.evaluation import wording
 from engines.evaluation.result import Figure
 from engines.i18n import _
 from views.desk import Desk
+from views.kit.charts import Bar, IntervalBars
 from views.kit.widgets import column, label, row
 from views.results.chart_tab import ChartTab, figure_text, named_choice, offer_metrics, unit_of
-from views.results.marked_charts import Bar, IntervalBars, TimeHistogram
+from views.results.histogram import TimeHistogram
 
 
 class SpreadView(ChartTab):

@@ -12,9 +12,9 @@ from engines.evaluation.result import Figure
 from engines.i18n import _
 from engines.metrics.metric import all_metrics
 from views.desk import Desk
+from views.kit.charts import Bar, IntervalBars
 from views.kit.tables import Column, Table
 from views.kit.widgets import Facts, Notice, column, label, scrolling
-from views.results.marked_charts import Bar, IntervalBars
 
 
 class SummaryView(QWidget):
