@@ -12,6 +12,7 @@ from app.library.records import DataVersion
 from app.library.storing import Kept, store_dataset
 from app.testing.records import Test
 from engines.answers.kind import Method, kind_of
+from engines.datasets.columns import plain_name
 from engines.datasets.duplicates import count_duplicates
 from engines.datasets.items import DataSet, Item
 from engines.datasets.loading import load_dataset
@@ -57,11 +58,24 @@ class Drafted(Struct, frozen=True, kw_only=True):
     calls: tuple[int, ...]  # that each test makes to its model
 
 
+def _check_columns(data: DataVersion, settings: Settings) -> None:
+    for role, column in (("input", settings.input_column), ("reference", settings.reference_column)):
+        if column and plain_name(column) != plain_name(data.columns.get(role, "")):
+            message = _(
+                "The columns of “{name}” were fixed when it was imported. Import it again to use “{column}”.",
+                name=data.label,
+                column=column,
+            )
+            raise InputError(message)
+
+
 def read_draw(order: Order, store: EvidenceStore) -> tuple[DataSet, list[Item]]:
     task = find_task(order.task)
     if not task.answers:
         raise InputError(_("The task “{task}” cannot be run yet.", task=task.label))
     data = order.data
+    if isinstance(data, DataVersion):
+        _check_columns(data, order.settings)
     dataset = load_stored(store, data) if isinstance(data, DataVersion) else load_dataset(data, task, order.settings)
     items = draw_for_claims(task, dataset.items, order.abilities, order.sample, order.seed, by_ability=order.by_ability)
     if not items:

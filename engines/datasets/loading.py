@@ -42,9 +42,11 @@ class DataReader:
         if pair := folders.parallel_files(path):
             return DataSet(str(pair[1]), tuple(plain_text.parallel_items(*pair)))
         text = read_text(path)
+        if "transcript" in self._task.answers and (rows := plain_text.keyed_transcripts(text, "reference")):
+            return self._of_table(Table(path, ["id", "reference"], rows))
         if self._expected or not self._layout.has_header or likeliest_delimiter(text, self._expected)[0] > 1:
             return self._of_table(delimited_table(path, text, self._expected, self._layout))
-        return DataSet(str(path), tuple(plain_text.line_items(path, text, holds_labels="label" in self._task.answers)))
+        return DataSet(str(path), tuple(plain_text.line_items(path, text, self._task.answers)))
 
     def _file(self, path: Path) -> DataSet:
         if format_suffix(path) in _UNREAD:

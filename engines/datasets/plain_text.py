@@ -1,13 +1,19 @@
 """Plain text with one segment a line: references, parallel text, and `text<TAB>label` files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from engines.datasets.items import Item, at_row
+from engines.datasets.footers import Row
+from engines.datasets.items import DataSet, Item, at_row
 from engines.errors import InputError
 from engines.files import read_text
 from engines.i18n import _
+
+_KALDI = re.compile(r"(?P<id>(?=[\w.\-/]*[0-9])[\w.\-/]+)(?:[ \t]+(?P<text>[^\t]*))?", re.ASCII)
+_TRN = re.compile(
+    r"(?:<s>)?(?P<text>.*?)(?:</s> ?)?\((?P<id>(?=[\w.\-]{0,200}[0-9])[\w.\-]{1,200})(?: -?[0-9]+)?\)", re.ASCII
+)
 
 
 def split_lines(text: str) -> list[str]:
@@ -35,14 +41,39 @@ def aligned_lines(path: Path, text: str, count: int, other: str) -> list[str]:
     return lines[:count]
 
 
+def lines_for(path: Path, text: str, dataset: DataSet) -> list[str]:
+    """A line for each item. Where the data's empty lines were left out, these may have them in the same places."""
+    lines, ids = split_lines(text), [item.id for item in dataset.items]
+    if len(lines) > len(ids):
+        by_number = {str(number): line for number, line in enumerate(lines, 1)}
+        own = [by_number.pop(item_id) for item_id in ids if item_id in by_number]
+        if len(own) == len(ids) and not any(map(str.strip, by_number.values())) and ids == sorted(ids, key=int):
+            return own
+    return aligned_lines(path, text, len(ids), dataset.source)
+
+
+def keyed_transcripts(text: str, column: str) -> list[Row]:
+    """The rows of Kaldi's `id text`, or of sclite's and Sphinx's `text (id)`; none if the lines have no ids."""
+    lines = {number: line.strip() for number, line in enumerate(split_lines(text), 1) if line.strip()}
+    for pattern in (_TRN, _KALDI):
+        found = {number: match for number, line in lines.items() if (match := pattern.fullmatch(line))}
+        # Spoken numbers are no ids.
+        is_keyed = any(match["text"] for match in found.values()) and not all(m["id"].isdigit() for m in found.values())
+        if len(found) == len(lines) and is_keyed:
+            return [
+                (number, {"id": each["id"], column: (each["text"] or "").strip()}) for number, each in found.items()
+            ]
+    return []
+
+
 def parallel_items(source: Path, reference: Path) -> list[Item]:
     sources = split_lines(read_text(source).rstrip())
     references = aligned_lines(reference, read_text(reference), len(sources), str(source))
     pairs = enumerate(zip(sources, references, strict=True), 1)
-    return [Item(str(number), text, answer.strip()) for number, (text, answer) in pairs]
+    return [Item(str(number), text, answer.strip()) for number, (text, answer) in pairs if (text + answer).strip()]
 
 
-def line_items(path: Path, text: str, *, holds_labels: bool) -> list[Item]:
+def line_items(path: Path, text: str, kinds: Sequence[str]) -> list[Item]:
     """Text and its label if most lines have a tab, or else references alone."""
     lines = split_lines(text.rstrip())
     filled = [line for line in lines if line.strip()]
@@ -51,11 +82,18 @@ def line_items(path: Path, text: str, *, holds_labels: bool) -> list[Item]:
             lines = ["\t".join(cell[1:-1].replace('""', '"') for cell in line.split("\t")) for line in lines]
         return _tab_pair_items(path, lines)
     # Labels recur. Lines that are all different, and all have a separator, hold their texts as well.
-    if holds_labels and len(set(filled)) * 10 > len(filled) * 9 > 9 and all(re.search("[,;]", line) for line in filled):
+    if (
+        "label" in kinds
+        and len(set(filled)) * 10 > len(filled) * 9 > 9
+        and all(re.search("[,;]", line) for line in filled)
+    ):
         raise InputError(
             _("{path}: this looks like a table with no header. Add one, such as input,reference.", path=path)
         )
-    return [Item(str(number), "", line.strip()) for number, line in enumerate(lines, 1)]
+    may_be_silent = "transcript" in kinds
+    return [
+        Item(str(number), "", line.strip()) for number, line in enumerate(lines, 1) if line.strip() or may_be_silent
+    ]
 
 
 def _tab_pair_items(path: Path, lines: list[str]) -> list[Item]:

@@ -64,9 +64,11 @@ def _read(path: Path, dataset: DataSet, task: Task, settings: Settings) -> list[
     if format_suffix(path) in TABLE_SUFFIXES:
         return _join(read_table(path, expected), dataset, task, settings)
     text = read_text(path)
+    if "transcript" in task.answers and (rows := plain_text.keyed_transcripts(text, "output")):
+        return _join(Table(path, ["id", "output"], rows), dataset, task, settings)
     if likeliest_delimiter(text, expected)[0] > 1:
         return _join(delimited_table(path, text, expected), dataset, task, settings)
-    lines = plain_text.aligned_lines(path, text, len(dataset.items), dataset.source)
+    lines = plain_text.lines_for(path, text, dataset)
     return [{item.id: Response(line) for item, line in zip(dataset.items, lines, strict=True)}]
 
 
@@ -125,8 +127,8 @@ def _join(table: Table, dataset: DataSet, task: Task, settings: Settings) -> lis
     runs: dict[str, Outputs] = {}
     for number, cells in table.rows:
         key = as_text(cells.get(key_column)).strip()
-        if key not in ids and key.removesuffix(".0") in ids:  # as pandas writes whole numbers
-            key = key.removesuffix(".0")
+        # As pandas writes whole numbers, and as Windows writes paths.
+        key = next((each for each in (key, key.removesuffix(".0"), key.replace("\\", "/")) if each in ids), key)
         if key not in ids:
             message = _(
                 "{where}: “{id}” is not one item of {data}, whose ids look like “{example}”.",

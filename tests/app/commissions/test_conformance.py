@@ -121,6 +121,8 @@ def test_a_trial_passes_over_a_system_that_is_operated_by_hand(worker, server, t
 
 @pytest.mark.parametrize(("value", "problems"), [(0.8, 1), (4, 0), (80, 1)])
 def test_a_limit_on_an_opinion_score_is_on_its_scale(server, value, problems):
-    planned = PlannedTask(task="45288.2/5.2.2", data="texts.csv", limits=(Limit(metric="mos", value=value, source="C"),))
+    planned = PlannedTask(
+        task="45288.2/5.2.2", data="texts.csv", limits=(Limit(metric="mos", value=value, source="C"),)
+    )
     found = conformance_of(Terms(models=(server.source,), tasks=(planned,), decision_rule="simple"), [None])
     assert ["from 1 to 5" in problem for problem in found.problems] == [True] * problems

@@ -80,3 +80,34 @@ def test_wrapped_outputs(tmp_path):
 def test_an_id_that_its_input_contradicts_is_refused(tmp_path):
     with pytest.raises(InputError, match="row 1: the id is “1”, but the input is that of item “2”"):
         outputs(tmp_path, {"id": 1, "question": "b", "output": "4"})
+
+
+def joined(folder, task, references, made):
+    (folder / "truth.txt").write_text(references, "utf-8")
+    (folder / "made.txt").write_text(made, "utf-8")
+    data = load_dataset(folder / "truth.txt", find_task(task), Settings())
+    (run,) = load_predictions(folder / "made.txt", data, find_task(task), Settings())
+    return [(item.reference, run[item.id].output) for item in data.items]
+
+
+@pytest.mark.parametrize(
+    ("references", "made"),
+    [
+        ("u1 开 灯\nu2 关灯\n", "u2\n\nu1\t开灯\n"),
+        ("<s> 开 灯 </s> (u1)\n<s> 关灯 </s> (u2)\n", "(u2 -17)\n开灯 (u1 -30)\n"),
+        ("开 灯\n关灯\n", "开灯\n\n"),
+    ],
+)
+def test_the_ids_of_transcripts_join_them_and_are_not_scored(tmp_path, references, made):
+    assert joined(tmp_path, "45288.2/5.2.16", references, made) == [("开 灯", "开灯"), ("关灯", "")]
+
+
+def test_spoken_numbers_are_no_ids(tmp_path):
+    assert joined(tmp_path, "45288.2/5.2.16", "1 2\n3 4", "3 4\n1 2") == [("1 2", "3 4"), ("3 4", "1 2")]
+
+
+@pytest.mark.parametrize("made", ["x\n\ny\n\n", "x\ny"])
+def test_empty_lines_between_segments_are_no_items(tmp_path, made):
+    assert joined(tmp_path, "45288.2/5.2.3", "a\n\nb\n", made) == [("a", "x"), ("b", "y")]
+    with pytest.raises(InputError, match="numbers of lines differ"):
+        joined(tmp_path, "45288.2/5.2.3", "a\n\nb\n", "x\ny\nz")
