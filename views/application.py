@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication
 from app import preferences
 from app.cli.session import operator
 from app.record.workspace import Workspace
-from views.kit.theme import COLOURS, apply_theme, icon
+from views.kit.icons import icon
+from views.kit.theme import COLOURS, apply_theme
 from views.qt_language import translate_qt
 from views.window import MainWindow
 

@@ -1,5 +1,8 @@
 """What every page works with: the open workspace, and the work going on in it."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
@@ -8,7 +11,9 @@ from app.record.workspace import Workspace
 from views.kit.jobs import Jobs
 from views.kit.theme import PAGE_MARGIN
 from views.kit.widgets import Notice, Part, column, label, row
-from views.run_queue import RunQueue
+
+if TYPE_CHECKING:
+    from views.run_queue import RunQueue
 
 
 class Desk(QObject):
@@ -20,8 +25,18 @@ class Desk(QObject):
         super().__init__(parent)
         self.workspace = workspace
         self.jobs = Jobs(self)
-        self.runs = RunQueue(self, workspace, self.jobs)
-        self.runs.ended.connect(self.changed)
+
+    @cached_property
+    def runs(self) -> "RunQueue":
+        from views.run_queue import RunQueue  # It brings in the engines, which the first window does without.
+
+        runs = RunQueue(self, self.workspace, self.jobs)
+        runs.ended.connect(self.changed)
+        return runs
+
+    @property
+    def is_busy(self) -> bool:
+        return self.jobs.has_long_work or bool("runs" in vars(self) and self.runs.job)
 
     def close(self) -> None:
         self.jobs.close()

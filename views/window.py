@@ -91,7 +91,7 @@ class MainWindow(QMainWindow):
 
     def _may_stop_work(self) -> bool:
         question = _("Work is running. Stop it? What is finished is kept, and a test can be resumed.")
-        return not (self.desk.runs.job or self.desk.jobs.has_long_work) or confirm(self, question, _("Stop"))
+        return not self.desk.is_busy or confirm(self, question, _("Stop"))
 
     def choose_workspace(self) -> None:
         title = _("Choose a workspace, or an empty folder for a new one")

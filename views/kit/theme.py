@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 from resources import RESOURCES
@@ -137,11 +137,3 @@ def use_colours(application: QApplication, *, is_dark: bool) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(COLOURS.muted))
     application.setPalette(palette)
     application.setStyleSheet(_STYLE_SHEET.format(**asdict(COLOURS)))
-
-
-def icon(name: str, colour: str = "") -> QIcon:
-    """By its Material Design name."""
-    import qtawesome
-
-    found: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour or COLOURS.text)
-    return found

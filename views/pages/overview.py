@@ -10,7 +10,8 @@ from app.preferences import data_folder
 from app.work.worker import Worker
 from engines.i18n import _
 from views.desk import Desk, Page
-from views.kit.theme import COLOURS, icon
+from views.kit.icons import icon
+from views.kit.theme import COLOURS
 from views.kit.widgets import button, card, column, holder, label, row, scrolling
 
 if TYPE_CHECKING:

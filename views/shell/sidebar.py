@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
 from app.record.workspace import Workspace
 from engines.i18n import LANGUAGE_NAMES, Language, _, current_language
-from views.kit.theme import COLOURS, icon
+from views.kit.icons import icon
+from views.kit.theme import COLOURS
 from views.kit.widgets import button, column, label
 from views.pages import PAGES
 

@@ -1,0 +1,39 @@
+"""Material Design icons, drawn from the font that qtawesome ships. Importing qtawesome itself takes 0.2 s."""
+
+import json
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPixmap
+
+from views.kit.theme import COLOURS
+
+_SIZES = (20, 40, 64, 128)
+
+
+@cache
+def _font() -> tuple[str, dict[str, str]]:
+    """Its family, and each icon's code point."""
+    package = find_spec("qtawesome")
+    assert package and package.origin
+    folder = Path(package.origin).parent / "fonts"
+    number = QFontDatabase.addApplicationFont(str(next(folder.glob("materialdesignicons6-*.ttf"))))
+    codes = json.loads(next(folder.glob("materialdesignicons6-*.json")).read_bytes())
+    return QFontDatabase.applicationFontFamilies(number)[0], codes
+
+
+def icon(name: str, colour: str = "") -> QIcon:
+    family, codes = _font()
+    font, drawn = QFont(family), QIcon()
+    for size in _SIZES:
+        font.setPixelSize(size)
+        picture = QPixmap(size, size)
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            painter.setFont(font)
+            painter.setPen(QColor(colour or COLOURS.text))
+            painter.drawText(picture.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(codes[name], 16)))
+        drawn.addPixmap(picture)
+    return drawn
