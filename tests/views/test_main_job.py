@@ -40,6 +40,7 @@ def test_from_a_model_to_its_replies(window, server, settle, tmp_path):
     results.tabs.setCurrentWidget(results.browser)
     settle()
     results.browser.filter.setCurrentText("Wrong")
+    settle()
     detail = results.browser.detail
     assert len(results.browser.table.rows) == 3
     assert detail.sent.toPlainText() == next(r["messages"][0]["content"] for r in server.requests if "is 3 " in str(r))
