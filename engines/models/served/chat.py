@@ -15,12 +15,20 @@ from engines.models.served.chat_stream import read_reply
 from engines.models.served.http import Session, raise_for_status
 from engines.settings import Settings
 
+AVOID = "avoid"  # A request's parameter: the fields that this server has refused.
+
+
+def avoids(request: Request, field: str) -> bool:
+    return field in request.parameters.get(AVOID, "").split()
+
 
 def _base64(content: bytes) -> str:
     return base64.b64encode(content).decode()
 
 
-def _parts(file: Media, source: ModelSource) -> list[dict[str, Any]]:
+def _parts(file: Media, request: Request, source: ModelSource) -> list[dict[str, Any]]:
+    if file.kind == "audio" and avoids(request, "input_audio"):  # SGLang's form
+        return [{"type": "audio_url", "audio_url": {"url": f"data:audio/wav;base64,{_base64(content_of(file))}"}}]
     if file.kind == "audio":
         return [{"type": "input_audio", "input_audio": {"data": _base64(content_of(file)), "format": "wav"}}]
     options = server_options(source.options)
@@ -30,10 +38,10 @@ def _parts(file: Media, source: ModelSource) -> list[dict[str, Any]]:
     return [{"type": "image_url", "image_url": {"url": f"data:image/png;base64,{_base64(png)}"}} for png in pictures]
 
 
-def _turn(message: Message, source: ModelSource) -> dict[str, Any]:
+def _turn(message: Message, request: Request, source: ModelSource) -> dict[str, Any]:
     if not message.media or message.role != "user":
         return {"role": message.role, "content": message.text}
-    parts = [part for file in message.media for part in _parts(file, source)]
+    parts = [part for file in message.media for part in _parts(file, request, source)]
     return {"role": message.role, "content": parts + [{"type": "text", "text": message.text}] * bool(message.text)}
 
 
@@ -41,7 +49,7 @@ async def turns_of(request: Request, source: ModelSource) -> list[dict[str, Any]
     """Media are encoded on another thread, so that the times of requests in flight stay true."""
 
     def turns() -> list[dict[str, Any]]:
-        return [_turn(message, source) for message in request.messages]
+        return [_turn(message, request, source) for message in request.messages]
 
     return await asyncio.to_thread(turns) if any(message.media for message in request.messages) else turns()
 

@@ -18,6 +18,7 @@ _FINISHES: dict[str, Finish] = {
     "stop_sequence": "stop",
     "tool_calls": "stop",
     "length": "length",
+    "repetition": "length",  # vLLM cut off a model that was going round in circles.
     "content_filter": "refused",
     "sensitive": "refused",
 }
@@ -83,9 +84,11 @@ async def read_reply(reply: aiohttp.ClientResponse, started: float) -> Response:
         if chunk.error or chunk.object == "error":
             raise Fault(payload.decode(errors="replace"))
         usage = chunk.usage or usage
-        for choice in (chunk.choices or [])[:1]:
+        choices = chunk.choices or []
+        # vLLM-Omni gives the words and the sound as two choices.
+        sound = next((each.message.audio for each in choices if each.message and each.message.audio), sound)
+        for choice in choices[:1]:
             delta = choice.delta or choice.message or _Delta()
-            sound = choice.message.audio if choice.message and choice.message.audio else sound
             text, thought = (
                 delta.content or delta.refusal or sound.transcript,
                 delta.reasoning_content or delta.reasoning,

@@ -13,7 +13,7 @@ from engines.datasets.items import Media
 from engines.datasets.media import open_image
 from engines.models.interface import ModelSource, Request, Response
 from engines.models.media_parts import MIME_TYPES, SUFFIXES, content_of, generated, png_of
-from engines.models.served.chat import voice_of
+from engines.models.served.chat import avoids, voice_of
 from engines.models.served.http import MAX_MEDIA_BYTES, Fault, Session, decoded, fetch
 from engines.settings import Settings
 
@@ -103,7 +103,9 @@ async def _download(session: Session, source: ModelSource, link: str) -> bytes:
 
 
 async def image(session: Session, source: ModelSource, request: Request, settings: Settings) -> Response:
-    fields = _fields(source, request, "size", "negative_prompt") | {"response_format": "b64_json"}
+    fields = _fields(source, request, "size", "negative_prompt")
+    if not avoids(request, "response_format"):  # Servers that always give base64 may refuse to be asked for it.
+        fields["response_format"] = "b64_json"
     files = await asyncio.to_thread(_edit_files, _inputs(request))
     path, body = ("edits", {"data": multipart(fields, files)}) if files else ("generations", {"json": fields})
     started = time.perf_counter()

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import threading
 import weakref
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, TypeVar
@@ -109,7 +110,9 @@ def _tensors(body: bytes, header_length: str | None) -> dict[str, NDArray[Any]]:
     return tensors
 
 
-def _close(loop: asyncio.AbstractEventLoop, session: Session) -> None:
+def _serve(loop: asyncio.AbstractEventLoop, session: Session) -> None:
+    """Until the loop is stopped, which the garbage collector may ask for from any thread and inside any other loop."""
+    loop.run_forever()
     loop.run_until_complete(session.close())
     loop.close()
 
@@ -126,7 +129,8 @@ class RemoteSession:
         self.settings = Settings(timeout=15, retries=1)
         self._loop = asyncio.new_event_loop()
         self._session = self._loop.run_until_complete(self._connect())
-        self.close = weakref.finalize(self, _close, self._loop, self._session)
+        threading.Thread(target=_serve, args=(self._loop, self._session), daemon=True).start()
+        self.close = weakref.finalize(self, self._loop.call_soon_threadsafe, self._loop.stop)
         try:
             self._metadata = self._call(lambda: self._get(self._url, _Metadata))
             extensions = self._call(lambda: self._get(f"{root}/v2", _ServerMetadata)).extensions
@@ -150,7 +154,9 @@ class RemoteSession:
         return decoded(await fetch(self._session, "GET", url), shape)
 
     def _call(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        outcome = self._loop.run_until_complete(self._server.retrying(attempt, self.settings))[0]
+        outcome = asyncio.run_coroutine_threadsafe(self._server.retrying(attempt, self.settings), self._loop).result()[
+            0
+        ]
         if isinstance(outcome, Fault):
             raise RemoteFault(str(outcome)[:2000])
         return outcome

@@ -13,7 +13,7 @@ from engines.errors import InputError
 from engines.i18n import _
 from engines.models.interface import Finished, ModelSource, Request, Response, Traits
 from engines.models.served import generating, perceiving
-from engines.models.served.chat import chat
+from engines.models.served.chat import AVOID, avoids, chat
 from engines.models.served.http import Fault, Server, Session, decoded, fetch
 from engines.settings import Settings
 
@@ -43,25 +43,33 @@ def _endpoint_for(request: Request, source: ModelSource) -> Endpoint:
     return chat if is_speech_to_speech or hears_in_chat else _ENDPOINTS[request.wants]
 
 
-def _without_schema(request: Request) -> Request:
-    return replace(
-        request, parameters={name: text for name, text in request.parameters.items() if name != "json_schema"}
-    )
+def _avoiding(request: Request, fields: set[str]) -> Request:
+    kept = {name: text for name, text in request.parameters.items() if name not in fields}
+    return replace(request, parameters=kept | {AVOID: " ".join(fields)})
+
+
+def _unwelcome_fields(request: Request, fault: Fault) -> list[str]:
+    """What servers differ on, and this refusal may be about. Each can be left out or put another way."""
+    suspects = {
+        "response_format": request.wants == "image" and "response_format" in str(fault),
+        "input_audio": "audio_url" in str(fault),
+        "json_schema": "json_schema" in request.parameters,
+    }
+    return [field for field, is_suspect in suspects.items() if is_suspect and not avoids(request, field)]
 
 
 class ServedModel:
     def __init__(self, source: ModelSource) -> None:
         self._source = source
         self._server = Server(source)
-        self._takes_schemas = True
+        self._avoided: set[str] = set()
         self.runtime = {"aiohttp": aiohttp.__version__}
 
     def respond(self, requests: Sequence[Request], settings: Settings) -> Iterator[Finished]:
         return self._server.respond(requests, settings, partial(self._attempt, settings))
 
-    async def _attempt(self, settings: Settings, session: Session, request: Request) -> Response:
-        if not self._takes_schemas:
-            request = _without_schema(request)
+    async def _attempt(self, settings: Settings, session: Session, request: Request, *tried: str) -> Response:
+        request = _avoiding(request, {*self._avoided, *tried})
         try:
             return await _endpoint_for(request, self._source)(session, self._source, request, settings)
         except Fault as fault:
@@ -70,9 +78,9 @@ class ServedModel:
                 return Response(finish="too_long")
             if not fault.retry and _FILTERED.search(str(fault)):
                 return Response(finish="refused")
-            if not fault.retry and "json_schema" in request.parameters:  # The server may have no structured output.
-                response = await self._attempt(settings, session, _without_schema(request))
-                self._takes_schemas = False
+            if not fault.retry and (fields := _unwelcome_fields(request, fault)):
+                response = await self._attempt(settings, session, request, *tried, fields[0])
+                self._avoided.add(fields[0])
                 return response
             raise
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engines.models.interface import Message, ModelSource, Request, Response
 from engines.models.media_parts import content_of
@@ -39,7 +40,7 @@ async def transcript(session: Session, source: ModelSource, request: Request, se
 async def embeddings(session: Session, source: ModelSource, request: Request, settings: Settings) -> Response:
     """One call for each vector, so that their order cannot be mistaken. Media go as chat parts, as vLLM takes them."""
     last = request.messages[-1]
-    alone = (Request((Message("user", "", (file,)),)) for file in last.media)
+    alone = (replace(request, messages=(Message("user", "", (file,)),)) for file in last.media)
     inputs: list[dict[str, object]] = [{"messages": await turns_of(each, source)} for each in alone]
     started, vectors = time.perf_counter(), []
     for given in inputs or [{"input": last.text}]:

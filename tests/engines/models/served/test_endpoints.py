@@ -116,6 +116,39 @@ def test_speech_is_translated_in_chat(media_server, tmp_path):
     assert media_server.seen[0][1]["modalities"] == ["text", "audio"]
 
 
+def test_sound_in_a_second_choice_is_kept(media_server, tmp_path):
+    messages = [{"content": "Hello"}, {"audio": {"id": "a", "data": b64(wav()), "transcript": ""}}]
+    choices = [{"message": message, "finish_reason": "stop"} for message in messages]
+    media_server.replies["/v1/chat/completions"] = {"choices": choices}
+    (response,) = responses(media_server.source, request("Say", file_of(tmp_path, "audio", wav()), wants="audio"))
+    assert (response.output, response.media[0].content) == ("Hello", wav())
+
+
+def test_a_server_that_refuses_response_format_is_asked_once_with_it(media_server):
+    def draw(_request, fields):
+        if "response_format" in fields:
+            return web.json_response(
+                {"error": {"message": "Unknown parameter", "param": "response_format"}}, status=400
+            )
+        return {"data": [{"b64_json": b64(png())}]}
+
+    media_server.replies["/v1/images/generations"] = draw
+    made = responses(media_server.source, *[request("猫", wants="image")] * 2, concurrency=1)
+    assert ([response.media[0].content for response in made], len(media_server.seen)) == ([png()] * 2, 3)
+
+
+@pytest.mark.parametrize(("accepted", "finish", "calls"), [("audio_url", "stop", 3), ("neither", "fault", 4)])
+def test_sound_goes_as_a_url_to_a_server_that_asks_for_that(media_server, tmp_path, accepted, finish, calls):
+    def hear(_request, fields):
+        if fields["messages"][0]["content"][0]["type"] != accepted:
+            return web.json_response({"message": "Input should be 'audio_url'"}, status=400)
+        return {"choices": [{"message": {"content": "A bell"}, "finish_reason": "stop"}]}
+
+    media_server.replies["/v1/chat/completions"] = hear
+    heard = responses(media_server.source, *[request("What?", file_of(tmp_path, "audio", wav()))] * 2, concurrency=1)
+    assert ([response.finish for response in heard], len(media_server.seen)) == ([finish] * 2, calls)
+
+
 def test_text_and_each_medium_get_a_vector(media_server, tmp_path):
     pair = [file_of(tmp_path, "image", png()) for _picture in "ab"]
     found = responses(

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import socket
@@ -65,6 +66,19 @@ def test_a_bad_reply_is_a_fault(media_server, reply):
     with pytest.raises(RemoteFault):
         session.run(None, {"x": PIXELS.astype("float32")})
     session.close()
+
+
+def test_a_session_can_be_dropped_inside_another_loop(media_server):
+    sessions = [serve(media_server, "FP32", [], {})]
+    connection = sessions[0]._session
+
+    async def drop():
+        sessions.clear()
+        while not connection.closed:
+            await asyncio.sleep(0.01)
+
+    asyncio.run(asyncio.wait_for(drop(), 10))
+    assert connection.closed
 
 
 REAL_SERVER = """
