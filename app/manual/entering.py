@@ -213,6 +213,8 @@ def enter(workspace: Workspace, worker: Worker, test: Stored[Test], entries: Seq
 
 
 def screenshots_of(workspace: Workspace, test_id: int, run: int, item: int) -> list[Media]:
-    shots = (stored.value for stored in workspace.all(Screenshot, test_id))
-    files = tuple(shot.file for shot in shots if (shot.run, shot.item) == (run, item))
+    """Of each turn's last entry."""
+    shots = [each for each in workspace.all(Screenshot, test_id) if (each.value.run, each.value.item) == (run, item)]
+    last = {shot.value.turn: shot.entry for shot in shots}
+    files = tuple(shot.value.file for shot in shots if shot.entry == last[shot.value.turn])
     return list(workspace.evidence.located([Response(media=files)])[0].media)

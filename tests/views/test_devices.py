@@ -1,7 +1,15 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import soundfile
 from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QLineEdit, QPushButton, QRadioButton
 
 from app.devices.records import devices
 from app.testing.outcomes import standing_of
+from tests.messages import ROOT
+from tests.support.desktop import running, sound_server
 from tests.support.devices import device_test, record_device, screen_recording
 from views.commissions.wizard import CommissionWizard
 from views.devices.dialogs import FeatureList, device_dialog
@@ -69,6 +77,11 @@ def test_points_are_ticked_off_a_time_is_marked_and_a_second_person_checks(
     workspace.operator = "checker"
     page.tabs.setCurrentIndex(1)
     settle()
+    next(each for each in page.checking.findChildren(QPushButton) if each.text().startswith("See the frames")).click()
+    settle()
+    timer = page.checking.findChild(FrameTimer)
+    assert timer.shown == 2
+    timer.reject()
     page.checking.confirm_button.click()
     settle()
     assert page.checking.table.current().checked_by == "checker"
@@ -76,3 +89,62 @@ def test_points_are_ticked_off_a_time_is_marked_and_a_second_person_checks(
     page.checking.back_button.click()
     settle()
     assert "One point is missed" in page.form.notice.text()
+
+
+KILLED_AFTER_ONE_ENTRY = """
+import os, sys
+from pathlib import Path
+from PySide6.QtWidgets import QApplication
+from app.record.workspace import Workspace
+from views.window import MainWindow
+
+program, window = QApplication(), MainWindow(Workspace(Path(sys.argv[1]), "tester"))
+window.show()
+page = window.show_page("entry")
+for position, text in enumerate(("a b", "half typed")):
+    while not (page.form.step and page.form.step.position == position):
+        program.processEvents()
+    page.form.output.setPlainText(text)
+    os._exit(9) if position else page.save_button.click()
+"""
+
+
+def test_no_saved_entry_is_lost_when_the_window_is_killed(window, workspace, worker, settle):
+    items = [{"input": text, "reference": "a b c d"} for text in "xy"]
+    test = device_test(workspace, worker, record_device(workspace, worker), "8.2.1", items)
+    command = [sys.executable, "-c", KILLED_AFTER_ONE_ENTRY, workspace.folder]
+    assert subprocess.run(command, cwd=ROOT, timeout=120, check=False).returncode == 9
+    page = window.show_page("entry")
+    settle()
+    assert page.form.input.toPlainText() == "y"
+    page.form.output.setPlainText("a b c d")
+    page.save_button.click()
+    settle()
+    assert standing_of(workspace, test).result.metrics["rouge_1"].value == 0.75
+
+
+RECORDING = """
+import sys
+from pathlib import Path
+from PySide6.QtWidgets import QApplication
+from views.manual.recorder import RecordButton
+
+program, button = QApplication(), RecordButton()
+button.recorded.connect(lambda sound: Path(sys.argv[1]).write_bytes(sound))
+button.click()
+while button.isChecked() and button._buffer.size() < 200_000:
+    program.processEvents()
+button.setChecked(False)
+"""
+
+
+def test_sound_is_recorded_at_its_own_pitch(tmp_path):
+    soundfile.write(tone := tmp_path / "tone.wav", np.sin(2 * np.pi * 440 * np.arange(960_000) / 16_000) / 2, 16_000)
+    with sound_server() as sound, running(["paplay", tone], env=os.environ | sound):
+        # Qt does not offer a monitor as a microphone.
+        microphone = ["pactl", "load-module", "module-remap-source", "master=ear.monitor"]
+        subprocess.run(microphone, env=os.environ | sound, check=True, capture_output=True)
+        command = [sys.executable, "-c", RECORDING, tmp_path / "heard.wav"]
+        subprocess.run(command, cwd=ROOT, env=os.environ | sound, timeout=50, check=True)
+    samples, rate = soundfile.read(tmp_path / "heard.wav")
+    assert round(np.fft.rfftfreq(len(samples), 1 / rate)[np.abs(np.fft.rfft(samples)).argmax()], -1) == 440

@@ -1,7 +1,10 @@
 """A second person sets each entry against its input and its screenshots."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
+import msgspec
 from PySide6.QtWidgets import QWidget
 
 from app.manual.checking import Entered, check_summary, confirm, entries_of, send_back
@@ -11,11 +14,13 @@ from app.testing.records import Test
 from app.work.worker import Worker
 from engines.datasets.items import Media, as_text
 from engines.i18n import _
+from engines.standards.catalogue import Field
+from engines.terminals.frames import Timing
 from views.desk import Desk
 from views.kit.fields import line
 from views.kit.tables import Column, Table
 from views.kit.theme import COLOURS
-from views.kit.widgets import Facts, Notice, button, card, column, label, row, scrolling
+from views.kit.widgets import Facts, Notice, button, card, column, holder, label, row, scrolling
 from views.manual.shown_files import ShownFiles
 
 
@@ -76,9 +81,27 @@ class CheckView(QWidget):
                 (_("Reference"), as_text(entry.item.reference)),
                 *entry.facts,
             ]
-        self.files.show_files([file for _name, file in files], lambda place: label(files[place][0], "muted", wrap=True))
+        self.files.show_files([file for _name, file in files], lambda place: self._caption(*files[place]))
         self.facts.show_facts(facts)
         self.notice.tell("")
+
+    def _caption(self, name: str, file: Media) -> QWidget:
+        """A recording leads to the frames that were marked in it."""
+        entry, caption = self.table.current(), column(label(name, "muted", wrap=True), spacing=4)
+        assert entry
+        assert self._test
+        for field in (each for each in self._test.value.method.task.fields if each.type == "time"):
+            if (noted := entry.response.observed.get(field.id)) and noted.get("recording") == file.name:
+                review = partial(self._review, file, field, msgspec.convert(noted, Timing))
+                caption.addWidget(button(_("See the frames: {name}", name=field.name), review))
+        return holder(caption)
+
+    def _review(self, file: Media, field: Field, timing: Timing) -> None:
+        from views.manual.frame_timer import FrameTimer
+
+        timer = FrameTimer(self, self._desk.jobs, Path(file.path), field, lambda _timing: None)
+        timer.review(timing)
+        timer.open()
 
     def _decide(self, work: Callable[[Worker], object]) -> None:
         def done(_nothing: object) -> None:

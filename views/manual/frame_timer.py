@@ -28,7 +28,7 @@ class FrameTimer(QDialog):
         self._times: list[float] = []
         self._batches: OrderedDict[int, list[bytes]] = OrderedDict()
         self._is_loading, self.shown = False, 0
-        self._marked = [0, 0]
+        self._marked, self._is_review = [0, 0], False
         self._stage, self._picture = column(), ImagePlayer(QImage())
         self._stage.addWidget(self._picture)
         self.slider = QSlider(Qt.Orientation.Horizontal)
@@ -63,9 +63,16 @@ class FrameTimer(QDialog):
         self._update()
         jobs.start(self, lambda _worker: frame_times(path), self._take_times, self.notice.error)
 
+    def review(self, timing: Timing) -> None:
+        """Shows another's marks. Their buttons then only go to them."""
+        self._marked, self._is_review = [timing.first, timing.last], True
+        self.use_button.hide()
+        self.setWindowTitle(f"{self._field.name} · {timing.recording}")
+
     def _take_times(self, times: list[float]) -> None:
         self._times = times
         self.slider.setMaximum(len(times))
+        self.slider.setValue(self._marked[0])
         self._show()
 
     def _step(self, frames: int) -> None:
@@ -100,12 +107,15 @@ class FrameTimer(QDialog):
         self.notice.error(message)
 
     def _mark(self, end: int) -> None:
-        self._marked[end] = self.shown
+        if self._is_review:
+            self.slider.setValue(self._marked[end])
+        else:
+            self._marked[end] = self.shown
         self._update()
 
     def _timing(self) -> Timing | None:
         first, last = self._marked
-        is_ready = first and last and (last > first or self._field.signed)
+        is_ready = self._times and first and last and (last > first or self._field.signed)
         return timing_of(self._times, first, last, self._path.name) if is_ready else None
 
     def _update(self) -> None:

@@ -11,13 +11,18 @@ from app.manual.checking import confirm, entries_of, send_back
 from app.manual.entering import Entry, enter, open_steps, screenshots_of
 from app.manual.folders import import_folder
 from app.manual.worksheet import export_worksheet, import_worksheet
+from app.reports.archive import check_archive, export_archive
+from app.reports.results import results_of
 from app.testing.outcomes import standing_of
 from app.testing.records import Test as StoredTest
 from engines.errors import InputError
 from engines.models.interface import Response
+from engines.rating.packs import read_pack
 from tests.support.devices import device_test, record_device, screen_recording
 from tests.support.files import write_jsonl
-from tests.support.reports import report_text
+from tests.support.media_server import wav
+from tests.support.panels import draw, enrol, next_pack, rate_all
+from tests.support.reports import issue, pdf_text, report_text, set_up_lab
 
 QUESTIONS = [{"id": "a", "input": "1+1", "reference": "2"}, {"id": "b", "input": "2+2", "reference": "4"}]
 
@@ -81,7 +86,12 @@ def test_a_second_person_confirms_or_sends_back_and_the_correction_stands(worksp
     standing = standing_of(workspace, test)
     assert (standing.result.metrics["answer_accuracy"].value, standing.replies) == (1, 2)
     assert [entry.checked_by for entry in entries_of(workspace, test)] == ["checker", ""]
-    assert "The screenshot shows 4" in report_text(workspace, worker, [test])
+    set_up_lab(workspace)
+    entry, report = issue(workspace, worker, [test])
+    assert "The screenshot shows 4" in pdf_text(report)
+    export_archive(workspace, entry, archive := report.with_suffix(".zip"))
+    findings = check_archive(archive, results_of(workspace, entry.draft.value), worker)
+    assert [finding.passed for finding in findings] == [True, True]
 
 
 def test_a_worksheet_takes_observations_and_times_from_a_recording(workspace, worker, tmp_path):
@@ -111,3 +121,26 @@ def test_a_folder_of_outputs_is_entered_by_name(workspace, worker, tmp_path):
     (folder / "other.txt").rename(folder / "a.txt")
     import_folder(workspace, worker, test, folder)
     assert standing_of(workspace, test).result.metrics["rouge_1"].value == 0.5
+
+
+def test_raters_score_the_output_without_seeing_the_operators_judgement(workspace, worker):
+    test = device_test(workspace, worker, record_device(workspace, worker), "8.2.4", QUESTIONS)
+    judge(workspace, worker, test, "right", "invalid")
+    enrol(workspace)
+    panel = draw(workspace, worker, [test])
+    assert "invalid" not in repr(read_pack(next_pack(workspace, panel)).stimuli)
+    rate_all(workspace, panel, lambda cycle: {"correctness": 5, "pertinence": 4, "readability": 2}[cycle.scale])
+    figures = standing_of(workspace, test).result.metrics
+    assert [figures[f"mos_{name}"].value for name in ("correctness", "pertinence", "readability")] == [5, 4, 2]
+    with pytest.raises(InputError, match="panel has been drawn"):
+        send_back(workspace, worker, test, entries_of(workspace, test), "Too late")
+
+
+def test_quiet_and_noise_stand_apart_even_in_one_data_set(workspace, worker, tmp_path):
+    (tmp_path / "a.wav").write_bytes(wav())
+    items = [{"id": name, "audio": "a.wav", "reference": "今天下雨", "ability": name} for name in ("安静", "噪声")]
+    test = device_test(workspace, worker, record_device(workspace, worker), "7.1.1", items)
+    steps = zip(open_steps(workspace, test), ["今天下雨", "今天下"], strict=True)
+    enter(workspace, worker, test, [Entry(step, Response(text)) for step, text in steps])
+    cells = {line.indicator: line.cells[0] for line in compare_workspace(workspace).lines}
+    assert [cells[f"Character error rate · {name}"] for name in ("Quiet", "Noisy")] == ["0.0%", "25.0%"]
