@@ -70,7 +70,9 @@ def _queries(pairs: Iterable[Pair], task: Task) -> tuple[Item, ...]:
 def read_dataset(path: Path, task: Task, settings: Settings) -> DataSet | None:
     if "ranking" not in task.answers:
         return None
-    if found := captions.read_dataset(path, replace(task, answers=("caption",)), settings):
+    if "audio" not in task.inputs and (
+        found := captions.read_dataset(path, replace(task, answers=("caption",)), settings)
+    ):
         source = found.source
         pairs = [
             (row.tags.get("file", row.id), replace(row, tags={}), text) for row in found.items for text in row.reference

@@ -94,24 +94,24 @@ def test_simulated_clicks_start_inside_the_object_and_then_correct_the_outline(r
 CAT = {"objects": [{"label": "cat", "box": [20, 30, 80, 40]}]}
 
 
-@pytest.mark.parametrize(
-    ("coordinates", "reply", "asked_as"),
-    [
-        ("pixels", '```json\n[{"label": "cat", "bbox_2d": [20, 30, 100, 70]}]\n```', "in pixels"),
-        ("thousandths", '[{"label": "cat", "bbox_2d": [100, 300, 500, 700]}]', "0 to 1000"),
-        ("thousandths", "<ref>cat</ref><box>[[100, 300, 500, 700]]</box>", "0 to 1000"),
-        ("thousandths", "<|object_ref_start|>cat<|object_ref_end|><|box_start|>(100,300),(500,700)<|box_end|>", "1000"),
-        ("thousandths_y_first", '[{"label": "cat", "box_2d": [300, 100, 700, 500]}]', "y before x"),
-        ("fractions", '[{"label": "cat", "xmin": 0.1, "ymin": 0.3, "xmax": 0.5, "ymax": 0.7}]', "0 to 1 "),
-    ],
-)
-def test_boxes_in_text_are_read_by_the_stated_convention(run, workspace, coordinates, reply, asked_as):
-    test, result, asked = run(
-        "45288.4/6.1.4", [{"image": "a.png", "reference": CAT}], {"cat": reply}, coordinates=coordinates
-    )
-    assert values(result)["iou"] == pytest.approx(1)
-    assert asked_as in asked[0]["messages"][0]["text"]
-    assert standing_lines(standing_of(workspace, test))[1].startswith("Coordinates: ")
+WRITTEN_BOXES = [
+    ("pixels", '```json\n[{"label": "cat", "bbox_2d": [20, 30, 100, 70]}]\n```', "in pixels"),
+    ("thousandths", '[{"label": "cat", "bbox_2d": [100, 300, 500, 700]}]', "0 to 1000"),
+    ("thousandths", "<ref>cat</ref><box>[[100, 300, 500, 700]]</box>", "0 to 1000"),
+    ("thousandths", "<|object_ref_start|>cat<|object_ref_end|><|box_start|>(100,300),(500,700)<|box_end|>", "1000"),
+    ("thousandths_y_first", '[{"label": "cat", "box_2d": [300, 100, 700, 500]}]', "y before x"),
+    ("fractions", '[{"label": "cat", "xmin": 0.1, "ymin": 0.3, "xmax": 0.5, "ymax": 0.7}]', "0 to 1 "),
+]
+
+
+def test_boxes_in_text_are_read_by_the_stated_convention(run, workspace):
+    for coordinates, reply, asked_as in WRITTEN_BOXES:
+        test, result, asked = run(
+            "45288.4/6.1.4", [{"image": "a.png", "reference": CAT}], {"cat": reply}, coordinates=coordinates
+        )
+        assert values(result)["iou"] == pytest.approx(1), reply
+        assert asked_as in asked[0]["messages"][0]["text"]
+        assert standing_lines(standing_of(workspace, test))[1].startswith("Coordinates: ")
 
 
 def test_a_convention_is_never_guessed(tmp_path):
@@ -251,20 +251,17 @@ def test_a_key_reaches_the_server_and_nothing_that_is_kept(workspace, worker, tm
 
 
 @needs_data
-@pytest.mark.parametrize(
-    ("task", "folder", "count"),
-    [
+def test_public_folders_run_as_they_are(workspace, worker, server):
+    server.reply = lambda content: "Rain"
+    for task, folder, count in (
         ("sound-classification", "esc10", 20),
         ("audio-qa", "spoken-digits", 200),
         ("speaker-recognition", "spoken-digits", 200),
         ("image-captioning", "coco-photos", 50),
         ("video-captioning", "videos", 3),
-    ],
-)
-def test_public_folders_run_as_they_are(workspace, worker, server, task, folder, count):
-    server.reply = lambda content: "Rain"
-    test, result = ran(workspace, worker, task, DATA / folder, server.source, sample=2)
-    assert (standing_of(workspace, test).data.size, result.counts["ok"]) == (count, 2)
+    ):
+        test, result = ran(workspace, worker, task, DATA / folder, server.source, sample=2)
+        assert (standing_of(workspace, test).data.size, result.counts["ok"]) == (count, 2), task
     assert all(len(request["messages"][0]["content"]) > 1 for request in server.requests)
 
 

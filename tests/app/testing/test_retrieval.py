@@ -172,5 +172,7 @@ def test_what_would_make_the_figure_meaningless_is_refused(workspace, worker, tm
 def test_coco_captions_are_pairs_as_they_are():
     items = load_dataset(DATA / "coco-photos", find_task(TASK), Settings()).items
     annotations = json.loads((DATA / "coco-photos/annotations/captions_val2017.json").read_text())["annotations"]
+    with pytest.raises(InputError):  # Photos must not pass for sounds.
+        load_dataset(DATA / "coco-photos", find_task("audio-text-retrieval"), Settings())
     assert sum(bool(item.media) for item in items) == 50
     assert sum(len(item.reference) for item in items if item.input) == len(annotations)
