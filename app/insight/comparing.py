@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from app.insight.differences import Difference, differences_of
-from app.insight.sheets import chosen_metric, computed, item_metrics, sheet_of
+from app.insight.sheets import chosen_metric, computed, is_opinion, item_metrics, sheet_of
 from app.record.workspace import Workspace
 from app.testing.outcomes import Standing
 from app.work.worker import Worker
@@ -61,13 +61,31 @@ def named_groups(standings: Sequence[Standing], names: Sequence[str]) -> list[li
             )
         )
     latest = latest_of_each_model(standings)
-    groups = on_same_items(each for name in names for each in latest if each.test.value.model.source.name == name)
-    if not groups:
-        raise InputError(_("These models have no complete tests of one task on the same items."))
-    return groups
+    named = [each for name in names for each in latest if each.test.value.model.source.name == name]
+    if groups := on_same_items(named) or _by_task(named):  # The second lets `compare` say how the items differ.
+        return groups
+    raise InputError(_("These models have no complete tests of one task on the same items."))
 
 
-def _cautions(group: Sequence[Standing], items: int) -> list[str]:
+def _by_task(standings: Iterable[Standing]) -> list[list[Standing]]:
+    """Each model's last test with a figure, in the tasks that several models did."""
+    tasks: dict[str, dict[str, Standing]] = {}
+    for each in filter(item_metrics, standings):
+        tasks.setdefault(each.test.value.method.task_id, {})[each.test.value.model.source.name] = each
+    return [list(models.values()) for models in tasks.values() if len(models) > 1]
+
+
+def passed_over(standings: Sequence[Standing], names: Sequence[str], comparison: Comparison) -> list[str]:
+    """A caution for each task that the named models did, but not on the same items."""
+    compared = {each.task for each in comparison.differences}
+    groups = _by_task(each for each in standings if each.test.value.model.source.name in names)
+    tasks = (group[0].test.value.method.task for group in groups)
+    return [
+        _("{task} is not compared, as the items differ.", task=task.label) for task in tasks if task.id not in compared
+    ]
+
+
+def _cautions(group: Sequence[Standing], metric_id: str, items: int) -> list[str]:
     tests, lines = [standing.test.value for standing in group], []
     numbers = ", ".join(str(test.number) for test in tests)
     settings = [changed_settings(test.method.settings) for test in tests if not test.outputs]
@@ -86,6 +104,10 @@ def _cautions(group: Sequence[Standing], items: int) -> list[str]:
             names=", ".join(sorted(unlike)),
         )
         lines.append(message)
+    if is_opinion(metric_id) and len({each.opinion and each.opinion.value.panel for each in group}) > 1:
+        lines.append(
+            _("Tests {numbers} were rated by different panels, which may explain a difference.", numbers=numbers)
+        )
     if items < tests[0].item_count:
         message = _(
             "Tests {numbers} are compared on the {count} of {total} items that have this figure in all of them.",
@@ -123,7 +145,7 @@ def compare(workspace: Workspace, worker: Worker, groups: Sequence[Sequence[Stan
         sheets = [sheet_of(workspace, standing, metric_id) for standing in group]
         size = sum(len(sheet.answers) for sheet in sheets)
         found += computed(worker, size, differences_of, sheets, workspace.evidence)
-        cautions += _cautions(group, found[-1].items)
+        cautions += _cautions(group, metric_id, found[-1].items)
     adjusted = iter(holm([each.p for each in found if each.p is not None]))
     return Comparison(
         [each if each.p is None else replace(each, p_adjusted=next(adjusted)) for each in found], cautions

@@ -60,4 +60,4 @@ def profile_of(standings: Sequence[Standing]) -> Profile:
 def profile_note(profile: Profile) -> str:
     note = _("The standards define no overall score, so none is given. Compare models only within a task.")
     numbers = ", ".join(map(str, sorted(profile.without_figure)[:20])) + ", …" * (len(profile.without_figure) > 20)
-    return f"{note} {_('Tests with no figure yet: {numbers}.', numbers=numbers)}" if numbers else note
+    return " ".join((note, _("Tests with no figure yet: {numbers}.", numbers=numbers))) if numbers else note

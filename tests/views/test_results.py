@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import soundfile
 from PIL import Image
 from PySide6.QtCore import QPointF, Qt
@@ -78,7 +79,8 @@ def test_the_latency_bins_open_every_request_once(qtbot, window, settle, workspa
     assert sorted(opened) == [(item, run) for item in range(4) for run in (1, 2, 3)]
 
 
-def test_a_video_plays_until_another_item_is_chosen(qtbot, window, settle, workspace, tmp_path):
+@pytest.mark.qt_log_ignore("No audio device", extend=True)
+def test_a_sound_or_video_plays_until_another_item_is_chosen(qtbot, window, settle, workspace, tmp_path):
     write_video(tmp_path / "a.mp4", flat_frames([(0, 0, 0)] * 6, (200, 100)))
     soundfile.write(tmp_path / "a.wav", np.zeros(8000), 16_000)
     items = [{"input": "What?", "reference": "rain", "video": "a.mp4", "audio": "a.wav"}] * 2
@@ -86,6 +88,10 @@ def test_a_video_plays_until_another_item_is_chosen(qtbot, window, settle, works
     _page, browser = tab(window, settle, "browser")
     clips = browser.detail.clips
     assert {clips.files.itemText(n) for n in range(clips.files.count())} == {"Input · a.mp4", "Input · a.wav"}
+    clips.files.setCurrentText("Input · a.wav")
+    clips.play_button.click()
+    qtbot.waitUntil(lambda: clips.player.has_ended, timeout=30_000)
+    clips.stop_button.click()
     clips.files.setCurrentText("Input · a.mp4")
     clips.play_button.click()
     qtbot.waitUntil(lambda: clips.player.has_ended, timeout=30_000)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QPointF, Qt, Signal
+from PySide6.QtCore import QBuffer, QMargins, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QAction, QImage, QKeyEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -21,14 +21,15 @@ from views.kit.widgets import column
 
 _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 PERCENT_TICKS = [[(step / 100, f"{step}%") for step in range(0, 101, 20)]]
-_IMAGE_SCALE = 3  # sharp in print
+_IMAGE_SCALE, _IMAGE_MARGIN = 2, 12
 
 
 def save_image(widget: QWidget, path: Path) -> None:
-    image, buffer = QImage(widget.size() * _IMAGE_SCALE, QImage.Format.Format_RGB32), QBuffer()
+    corner, size = QPoint(_IMAGE_MARGIN, _IMAGE_MARGIN), widget.size().grownBy(QMargins() + _IMAGE_MARGIN)
+    image, buffer = QImage(size * _IMAGE_SCALE, QImage.Format.Format_RGB32), QBuffer()
     image.setDevicePixelRatio(_IMAGE_SCALE)
     image.fill(COLOURS.card)
-    widget.render(image, renderFlags=QWidget.RenderFlag.DrawChildren)
+    widget.render(image, corner, renderFlags=QWidget.RenderFlag.DrawChildren)
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     write_atomically(path, bytes(buffer.data().data()))
 

@@ -80,7 +80,9 @@ class ResultsPage(Page):
             blank.deleteLater()
         return self._built[name]
 
-    def _open_items(self, number: int, within: Any) -> None:
+    def _open_items(self, number: int, within: object) -> None:
+        if not self._is_ready("browser", partial(self._open_items, number, within)):
+            return
         place = next(place for place, each in enumerate(self.tests.rows) if each.test.value.number == number)
         with QSignalBlocker(self.tabs):
             self.tabs.setCurrentWidget(self.browser)
@@ -110,14 +112,21 @@ class ResultsPage(Page):
             return
         self._wanted = standing.test.id
         name = list(TABS)[self.tabs.currentIndex()]
-        if name in self._built or name in self._imported:
+        if self._is_ready(name, self._show_test):
             self.tab(name).show_standing(standing, self.tests.rows[::-1])
-        else:  # Importing the charts would hold up the window. It makes no Qt object, so a thread may do it.
-            self.desk.jobs.start(self, partial(self._import, name), lambda _none: self._show_test(), self.notice.error)
 
-    def _import(self, name: str, _worker: Worker) -> None:
-        import_module(f"views.results.{TABS[name][1]}")
-        self._imported.add(name)
+    def _is_ready(self, name: str, retry: Callable[[], object]) -> bool:
+        """Importing a tab's charts would hold up the window. It makes no Qt object, so a thread does it."""
+
+        def imported(_module: object) -> None:
+            self._imported.add(name)
+            retry()
+
+        if name in self._built or name in self._imported:
+            return True
+        module = f"views.results.{TABS[name][1]}"
+        self.desk.jobs.start(self, lambda _worker: import_module(module), imported, self.notice.error)
+        return False
 
     def _resume(self) -> None:
         if standing := self.tests.current():

@@ -19,7 +19,7 @@ class SlicesView(ChartTab):
         self.by, self.measure = named_choice(_("Group by"), self._load), named_choice(_("Metric"), self._load)
         self.title, self.chart = label(role="heading", wrap=True), IntervalBars(_("By ability and tag"))
         self.chart.opened.connect(lambda within: self.opened.emit(self._standing.test.value.number, within))
-        note = label(f"{_('The dashed line is the whole test.')} {slices_note()}", "muted", wrap=True)
+        note = label(" ".join((_("The dashed line is the whole test."), slices_note())), "muted", wrap=True)
         self.lay_out("slices", [self.by, self.measure], [self.title, self.chart, note])
 
     def show_standing(self, standing: Standing, _all: Sequence[Standing]) -> None:

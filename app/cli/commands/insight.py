@@ -44,6 +44,7 @@ def compare(
     with open_workspace(folder) as workspace, Worker() as worker:
         tests = standings(workspace)
         comparison = comparing.compare(workspace, worker, comparing.named_groups(tests, names), metric)
+        comparison.cautions.extend(comparing.passed_over(tests, names, comparison))
         values = [_difference_json(workspace, tests, each) for each in comparison.differences]
 
     def lines() -> list[str]:

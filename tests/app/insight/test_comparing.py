@@ -53,6 +53,8 @@ def test_other_items_or_tasks_are_refused_but_other_tags_are_not(workspace):
     changed = [{**SUMS[0], "input": "What is 50 + 50?"}, *SUMS[1:]]
     with pytest.raises(InputError, match="200 and 200, with 199 in common"):
         between(workspace, alpha, summed(workspace, "beta", BETA, items=changed))
+    with pytest.raises(InputError, match="199 in common"):
+        compare(workspace, InProcess(), named_groups(standings(workspace), ["alpha", "beta"]))
     with pytest.raises(InputError, match="different tasks"):
         between(workspace, alpha, scored(workspace, "qa", SUMS[:2], ["1", "2"], task="question-answering"))
     with pytest.raises(InputError, match="no complete tests of one task on the same items"):
@@ -61,6 +63,22 @@ def test_other_items_or_tasks_are_refused_but_other_tags_are_not(workspace):
         named_groups(standings(workspace), ["1", "9"])
     untagged = [{"input": item["input"], "reference": item["reference"]} for item in SUMS]
     assert between(workspace, alpha, summed(workspace, "gamma", BETA, items=untagged))[0].p == pytest.approx(24 / 2**11)
+
+
+def test_a_task_done_on_other_items_is_named_beside_those_that_are_compared(workspace):
+    for count, name in enumerate(("alpha", "beta"), 1):
+        summed(workspace, name, ALPHA, items=SUMS[:3])
+        scored(workspace, name, SUMS[:count], ["100"] * count, task="question-answering")
+    found = hengjian_json("compare", "alpha", "beta", "--workspace", workspace.folder)
+    assert [(each["task"], each["p"]) for each in found["differences"]] == [("45288.2/5.1.4", 1)]
+    assert ["5.1.8" in caution for caution in found["cautions"]] == [True]
+
+
+def test_items_in_another_order_are_paired_by_id(workspace):
+    items = [{**item, "id": f"i{n}"} for n, item in enumerate(SUMS[:3])]
+    alpha = scored(workspace, "alpha", items, ["100", "101", "0"])
+    (found,) = between(workspace, alpha, scored(workspace, "beta", items[::-1], ["0", "101", "0"]))
+    assert (found.first_ahead, found.second_ahead, found.differing.positions) == (1, 0, ([0], [2]))
 
 
 def test_a_corpus_metric_is_compared_by_the_paired_bootstrap(workspace):
