@@ -21,7 +21,6 @@ class Entry(Struct, frozen=True):
     model: str
     metric: str
     figure: Figure
-    items: int
 
 
 class Profile(Struct, frozen=True):
@@ -52,7 +51,7 @@ def profile_of(standings: Sequence[Standing]) -> Profile:
             profile.without_figure.append(test.number)
             continue
         task = test.method.task
-        entry = Entry(dimension_name(task), task.id, test.number, test.model.source.name, *headline, result.items)
+        entry = Entry(dimension_name(task), task.id, test.number, test.model.source.name, *headline)
         profile.scales.setdefault(_scale_title(entry.metric), []).append(entry)
     return profile
 

@@ -29,6 +29,11 @@ class Slice(Struct, frozen=True):
     figure: Figure
     positions: list[int]  # of the items that feed the figure
 
+    @property
+    def size(self) -> int:
+        """The figure may be undefined for some of them."""
+        return len(self.positions) if self.figure.coverage == 1 else self.figure.items or 0
+
 
 class Slices(Struct, frozen=True):
     metric: str
@@ -110,4 +115,4 @@ def slices_note() -> str:
 
 
 def size_text(each: Slice) -> str:
-    return str(len(each.positions)) + " *" * (len(each.positions) < FEW_ITEMS)
+    return str(each.size) + " *" * (each.size < FEW_ITEMS)

@@ -89,7 +89,7 @@ def slices(
         ]
         for each in found.slices
     ]
-    values = [{"name": each.name, "items": len(each.positions), "figure": each.figure} for each in found.slices]
+    values = [{"name": each.name, "items": each.size, "figure": each.figure} for each in found.slices]
     show({**msgspec.structs.asdict(found), "slices": values}, lambda: [*columns([titles, *rows]), slices_note()])
 
 
