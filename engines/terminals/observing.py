@@ -34,7 +34,7 @@ def letter_of(item: Item, task: Task) -> str:
 def condition_of(item: Item, task: Task) -> str:
     """Its ability in words, with the ratio at which noise was mixed in."""
     ability, ratio = ability_of(task, item.ability), item.tags.get("snr_db")
-    return ", ".join(filter(None, (ability and str(ability.name), ratio and f"SNR {ratio} dB")))
+    return ", ".join(filter(None, (str(ability.name) if ability else "", ratio and f"SNR {ratio} dB")))
 
 
 def points_of(field: Field, item: Item) -> list[str]:

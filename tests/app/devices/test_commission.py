@@ -11,7 +11,7 @@ from app.manual.checking import confirm, entries_of, send_back
 from app.manual.entering import Entry, enter, open_steps, screenshots_of
 from app.manual.folders import import_folder
 from app.manual.worksheet import export_worksheet, import_worksheet
-from app.reports.archive import check_archive, export_archive
+from app.reports.archive import check_archive, write_archive
 from app.reports.results import results_of
 from app.testing.outcomes import standing_of
 from app.testing.records import Test as StoredTest
@@ -89,7 +89,7 @@ def test_a_second_person_confirms_or_sends_back_and_the_correction_stands(worksp
     set_up_lab(workspace)
     entry, report = issue(workspace, worker, [test])
     assert "The screenshot shows 4" in pdf_text(report)
-    export_archive(workspace, entry, archive := report.with_suffix(".zip"))
+    write_archive(workspace, entry, archive := report.with_suffix(".zip"))
     findings = check_archive(archive, results_of(workspace, entry.draft.value), worker)
     assert [finding.passed for finding in findings] == [True, True]
 

@@ -141,8 +141,7 @@ def test_ocr_by_lines(tmp_path):
     assert [result.metrics[name].value for name in ("missed_text_rate", "false_text_rate")] == pytest.approx([1 / 3, 2])
 
 
-def measured(workspace, worker, clause, model, items, settings):
-    data = write_jsonl(workspace.folder.parent / "items.jsonl", items)
+def measured(workspace, worker, clause, model, data, settings):
     order = Order(task=f"taf254/{clause}", data=data, model=model, runs=1, settings=settings)
     result = run_test(workspace, worker, prepare_test(workspace, worker, order))
     assert any("not on the phone" in line for line in warnings_of(result))
@@ -150,20 +149,19 @@ def measured(workspace, worker, clause, model, items, settings):
 
 
 def test_a_local_vision_model_is_measured(workspace, worker, tmp_path):
-    (tmp_path / "a.png").write_bytes(png())
+    (pictures := tmp_path / "pictures").mkdir()
+    for colour in ("red", "blue"):
+        (pictures / f"{colour}.png").write_bytes(png(colour))
     folder = REFERENCE_MODELS["shapes-large"]
-    found, latency = measured(
-        workspace, worker, "6.2", local_source(folder), [{"id": n, "image": "a.png"} for n in "abc"], Settings()
-    )
+    found, latency = measured(workspace, worker, "6.2", local_source(folder), pictures, Settings())
     assert found["model_size"] * 2**20 == sum(file.stat().st_size for file in folder.iterdir())
     assert found["image_rate"] == pytest.approx(1 / latency.mean)
     assert 0 < found["memory"] < 200
 
 
-def test_a_local_language_model_is_measured(workspace, worker):
+def test_a_local_language_model_is_measured(workspace, worker, tmp_path):
     model = hub_model("HuggingFaceTB/SmolLM2-135M-Instruct")
-    found, latency = measured(
-        workspace, worker, "6.1", model, [{"input": "Tell a long story."}], Settings(max_new_tokens=5)
-    )
+    (prompts := tmp_path / "prompts.txt").write_text("Tell a long story, please.\n\n")
+    found, latency = measured(workspace, worker, "6.1", model, prompts, Settings(max_new_tokens=5))
     assert found["token_rate"] == pytest.approx(4 / (latency.mean - found["first_word"]))
     assert 0.5 < found["memory"] / found["model_size"] < 4
