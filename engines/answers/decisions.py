@@ -44,12 +44,12 @@ def recognition_tallies(is_right: bool, is_claim: bool) -> Tallies:
 def decision_tallies(
     is_positive: bool, says_positive: bool | None, score: float | None, names: tuple[str, str]
 ) -> Tallies:
-    """`names` are those of no and yes. An item with no score ranks below all others."""
+    """`names` are those of no and yes. An item with no score takes the worst that it could have."""
     return {
         **recognition_tallies(says_positive == is_positive, bool(says_positive)),
         **alarm_tallies(is_positive, says_positive),
         **({} if score is None else {"scored": 1}),
-        "score": -1e30 if score is None else score,
+        "score": (-1e30 if is_positive else 1e30) if score is None else score,
         "positive": int(is_positive),
         "confusion": [[names[is_positive], "" if says_positive is None else names[says_positive], 1]],
     }

@@ -65,9 +65,10 @@ def figures(metrics: Sequence[Metric], runs: Sequence[Sequence[Tallies]]) -> dic
             continue
         are_alike = all(rows is selected[0] for rows in selected)
         mean = known[0] if len(set(known)) == 1 else fmean(known)
-        low, high = wilson(mean, count) if metric.interval == "wilson" else (None, None)
-        found[name] = Figure(mean, low, high, () if metric.across_runs else values, coverage, round(count * coverage))
-        if metric.interval == "bootstrap":
+        covered = round(count * coverage)
+        low, high = wilson(mean, covered) if metric.interval == "wilson" and covered else (None, None)
+        found[name] = Figure(mean, low, high, () if metric.across_runs else values, coverage, covered)
+        if metric.interval == "bootstrap" and covered > 1:
             to_resample.setdefault(count, {})[name] = estimators[:1] if are_alike else estimators
     for count, group in to_resample.items():  # Drawing the resamples is the costly part, so metrics share them.
         for metric_id, limits in zip(group, bootstrap(list(group.values()), count), strict=True):

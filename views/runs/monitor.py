@@ -103,6 +103,10 @@ class RunMonitor(QWidget):
         pace = _("Paused") if is_paused else self._time_left(done, total) if self._runs.job else ""
         queued = _("Tests waiting: {count}", count=len(self._runs.waiting)) if self._runs.waiting else ""
         self._status.setText(" · ".join(filter(None, (f"{done} / {total}", pace, queued))))
+        if not live.curves:
+            self._hint.setText(_("There is no score to chart yet."))
+            self._stage.setCurrentWidget(self._hint)
+            return
         if not self.chart:
             self.chart = CurveChart(_("The score so far"))
             self._stage.addWidget(self.chart)
@@ -113,4 +117,6 @@ class RunMonitor(QWidget):
                 _("Items scored"), so_far, live.test.item_count, is_ratio=all_metrics()[live.metric].is_ratio
             )
         self.chart.show_curves({_("Run {number}", number=run): curve for run, curve in live.curves.items()})
+        for line, points in zip(self.chart.curves.values(), live.curves.values(), strict=False):
+            line.setSymbol("o" if len(points) == 1 else None)  # Answers that came all at once make no line.
         self._stage.setCurrentWidget(self.chart)

@@ -203,7 +203,8 @@ def test_a_stall_shows_as_the_longest_frame_gap(run, workspace, tmp_path):
     assert values(result) == pytest.approx(
         {"frame_rate": 20 / 0.96, "bit_rate": bit_rate, "frame_gap": 48, "longest_frame_gap": 200}
     )
-    assert result.metrics["frame_rate"].coverage == 0.5
+    figure = result.metrics["frame_rate"]
+    assert (figure.coverage, figure.items, figure.low) == (0.5, 1, None)
 
 
 def test_a_charts_answer_is_marked_and_its_explanation_rated(run, workspace, worker):

@@ -72,6 +72,13 @@ def test_the_equal_error_rate_is_where_scikit_learns_curve_crosses(tmp_path, dig
     assert figure.low < crossing < figure.high
 
 
+def test_giving_no_score_never_helps(tmp_path):
+    files = tables(tmp_path, ["same", "different", "different"], [{"similarity": 0.9}, {"similarity": 0.1}, None])
+    figures = result_of(TASK, *files).metrics
+    assert (figures["auroc"].value, figures["eer"].value) == (0.5, 0.5)
+    assert figures["false_alarm_rate"].high == pytest.approx(1.96**2 / (1 + 1.96**2), abs=1e-4)  # Wilson, 0 of 1
+
+
 def test_a_model_names_the_speaker_itself(workspace, worker, tmp_path, encoder):
     replies = {"li1": "Answer: Li", "li2": "wu", "wu1": "unknown", "wu2": "wu"}
     model = scripted(tmp_path / "chat", {as_sent(tmp_path / f"{name}.wav"): reply for name, reply in replies.items()})
