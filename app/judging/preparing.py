@@ -152,7 +152,7 @@ def answer_questions(
 
     tests = []
     for order in orders:
-        tests.append(prepare_test(workspace, worker, order))
+        tests.append(prepare_test(workspace, worker, replace(order, again=judging.again)))
         result = run_test(workspace, worker, tests[-1], partial(tell, order.model.name), order.settings)
         if not result.complete:
             number = tests[-1].value.number

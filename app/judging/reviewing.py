@@ -32,7 +32,7 @@ class Reviews:
     votes: dict[int, dict[str, int | None]]  # by case, then person
     overrides: list[Stored[Override]]  # the oldest first
     panels: list[int]  # the numbers of those whose votes are among them
-    queue: list[int]  # all that are wanted, in an order that tells nothing
+    queue: list[int]  # all that are wanted, the sample first
 
 
 def _is_disputed(docket: Docket, case: int) -> bool:

@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 
 from engines.evaluation.result import Figure
+from engines.evaluation.wording import UNKNOWN, number
 from engines.reporting.blocks import Grid
-
-_UNKNOWN = "—"
 
 
 def decimal(value: float | None, form: str = ".2f") -> str:
-    return _UNKNOWN if value is None else format(value, form)
+    return UNKNOWN if value is None else format(value, form)
+
+
+def share(value: float | None) -> str:
+    return number("accuracy", value)  # as every ratio is shown
 
 
 def span(figure: Figure) -> str:
-    return _UNKNOWN if figure.low is None else f"{decimal(figure.low)} – {decimal(figure.high)}"
+    return UNKNOWN if figure.low is None else f"{decimal(figure.low)} – {decimal(figure.high)}"
 
 
 def grid(header: list[str], rows: list[list[str]], widths: Sequence[float], strong: int = -1) -> Grid:

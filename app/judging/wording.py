@@ -7,8 +7,7 @@ from app.judging.cross_wording import cross_blocks
 from app.judging.docket import Docket, scale_of
 from app.judging.records import MODE_NAMES, Judging
 from app.judging.reviewing import GROUND_NAMES, Reviews
-from app.judging.tables import decimal, grid, span
-from app.rating.wording import share
+from app.judging.tables import decimal, grid, share, span
 from engines.evaluation.wording import UNKNOWN
 from engines.i18n import N_, _
 from engines.judging.cases import Case
@@ -20,7 +19,7 @@ PAIR_NAMES = {FIRST: N_("Output 1 is better"), SECOND: N_("Output 2 is better"),
 
 
 def title(judging: Judging) -> str:
-    return f"{_('Judging {number}', number=judging.number)} · {_(MODE_NAMES[judging.mode])}"
+    return _("Judging {number}", number=judging.number) + " · " + _(MODE_NAMES[judging.mode])
 
 
 def verdict_name(case: Case, reading: Reading) -> str:
@@ -158,7 +157,7 @@ def _pairwise(analysis: Analysis) -> list[Block]:
     )
     return [
         Heading(_("Model-judged comparison"), 3),
-        grid(header, rows, [2, 2, 2, 1.1, 1, 1.1, 1, 1.8, 2.4], strong=7),
+        grid(header, rows, [3, 3, 3, 1, 0.9, 1, 0.9, 1.7, 2.3], strong=7),
         Heading(_("Position bias"), 3),
         grid([_("Judge"), _("Same in both orders"), _("First output preferred")], bias, []),
         Text(note, is_note=True),
@@ -171,7 +170,9 @@ def _agreement(titles: list[str], compared: Sequence[tuple[Sequence[str], Compar
         [*names, str(each.cases), share(each.same), *map(decimal, (each.kappa, each.weighted_kappa, each.spearman))]
         for names, each in ((names, pair.agreement) for names, pair in compared)
     ]
-    return [grid(header, [row[: len(header)] for row in rows], [2, 2, 0.8])] if rows else []
+    return (
+        [grid(header, [row[: len(header)] for row in rows], [2, 2, 1, 1, 1, *[1.2, 1.35] * is_ordinal])] if rows else []
+    )
 
 
 def _overrides(docket: Docket, reviews: Reviews) -> list[Block]:

@@ -17,7 +17,7 @@ def named(server, name):
 
 
 def outputs_in(prompt):
-    return re.findall(r"<<<DATA \w+ Output[ \d]*\n(.*?)\n<<<END", prompt, re.DOTALL)
+    return re.findall(r"<<<DATA \w+ (?:Output|输出)[ \d]*\n(.*?)\n<<<END", prompt, re.DOTALL)
 
 
 def questions(folder, count):

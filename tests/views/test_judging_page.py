@@ -134,4 +134,4 @@ def test_three_real_models_from_the_window_to_a_report(window, page, settle, qtb
     assert "Judging 1 · Cross-evaluation" in text
     for each in analysis.judges.values():
         assert each.scored + sum(each.causes.values()) == 40
-        assert f"40 {each.scored} {(40 - each.scored) * 2.5:g}%" in text
+        assert f"40 {each.scored} {(40 - each.scored) / 40:.1%}" in text

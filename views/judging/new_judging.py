@@ -123,7 +123,7 @@ class NewJudgingDialog(FormDialog[Stored[Judging]]):
             title=_("New judging"),
             explanation=_("Judges see the stored replies without the models' names. Click rows to choose several."),
             fields=[
-                (_("Method"), mode),
+                (_("How to judge"), mode),
                 (_("Tests"), table),
                 (_("Judges"), judges),
                 rules.fields[0],
@@ -143,7 +143,10 @@ class NewJudgingDialog(FormDialog[Stored[Judging]]):
 
 class NewCrossDialog(FormDialog[None]):
     def __init__(self, parent: QWidget, desk: Desk, models: Sequence[ModelSource], rubrics: dict[str, Rubric]) -> None:
-        tasks = sorted((each for each in all_tasks() if each.answers), key=lambda each: each.rubric != "general")
+        tasks = sorted(
+            (each for each in all_tasks() if each.answers),
+            key=lambda each: (not each.rubric, each.inputs != ("text",), each.rubric != "general"),
+        )
         task, data = Choice((each.label, each) for each in tasks if each.output == "text"), DataField(desk.workspace)
         table, rules = _model_table(_("Models"), models), _RulesForm(rubrics)
         sample, tokens = (

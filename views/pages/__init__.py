@@ -7,6 +7,7 @@ PAGES = (
     ("overview", N_("Overview"), "view-dashboard-outline", "plans"),
     ("commissions", N_("Commissions"), "clipboard-text-outline", "plans"),
     ("models", N_("Models"), "cube-outline", "models"),
+    ("devices", N_("Devices"), "cellphone", "terminals"),
     ("data", N_("Data"), "database-outline", "library"),
     ("run", N_("Run"), "play-circle-outline", "methods"),
     ("entry", N_("Entry"), "form-textbox", "apis"),

@@ -137,13 +137,13 @@ class JudgingPage(Page):
             each.setVisible(bool(self.found))
 
     def _resume(self) -> None:
-        if self._launcher.interrupted:
-            self._launcher.add(*self._launcher.interrupted)
-        elif self.found:
+        if self.found and self.found.analysis.can_resume:
             stored = self.found.docket.stored
             last = self.desk.workspace.latest(Launch, stored.id)
             delivery = last.value.settings if last else Settings()
             self._launcher.add(wording.title(stored.value), lambda _worker, _report: stored, delivery)
+        elif self._launcher.interrupted:
+            self._launcher.add(*self._launcher.interrupted)
 
     def _export(self) -> None:
         if (found := self.found) and (path := file_to_save(self, "verdicts.jsonl", "*.jsonl")):

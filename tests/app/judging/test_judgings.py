@@ -14,8 +14,9 @@ from app.models.registry import register, registered_models
 from app.reports.archive import check_archive, write_archive
 from app.reports.results import results_of
 from app.testing.outcomes import standing_of
-from app.testing.preparing import Order
+from app.testing.preparing import Order, prepare_test
 from app.testing.records import Launch
+from app.testing.running import run_test
 from app.work.worker import Cancelled, Worker
 from engines.errors import InputError
 from engines.judging.rules import Rules
@@ -23,8 +24,9 @@ from engines.settings import Settings
 from engines.standards.catalogue import all_tasks
 from tests.support.chat_server import ChatServer, http_error
 from tests.support.command import hengjian, hengjian_json
+from tests.support.files import write_jsonl
 from tests.support.judging import judge, named, outputs_in, peer, questions
-from tests.support.panels import SUMMARY, imported_test
+from tests.support.panels import SUMMARY, draw, enrol, imported_test, output_of, rate_all
 from tests.support.reports import faults, issue, pdf_text, set_up_lab
 
 
@@ -116,6 +118,40 @@ def test_disputes_go_to_people_whose_overrides_stand_and_leave_agreement_alone(w
     kappas = {each.names: each.agreement.kappa for each in analysis.with_people}
     assert (kappas["scripted", "sample"], kappas["other", "sample"]) == pytest.approx((1, 0))
     assert wording.warnings_of(docket, analysis) == []
+
+
+def test_a_panels_votes_review_the_judges_and_its_mos_stays_its_own(workspace, worker, server):
+    server.reply = lambda prompt: f"Score: {int(outputs_in(prompt)[0]) + 1}"
+    test = finished(workspace, worker, ["1", "2", "3", "4"])
+    stored = judge(workspace, worker, [test], [server.source]).docket.stored
+    enrol(workspace)
+    panel = draw(workspace, worker, [test], indicators="overall", shared=1)
+    rate_all(workspace, panel, lambda cycle: int(output_of(cycle)))
+    analysis = findings_of(workspace, stored).analysis
+    found = analysis.with_people[0].agreement
+    assert (analysis.review["sample"], found.same, found.spearman) == ((4, 4), 0, pytest.approx(1))
+    assert (analysis.scores[0].figure.value, standing_of(workspace, test).result.metrics["mos"].value) == (3.5, 2.5)
+
+
+def test_a_dialogue_is_compared_turn_by_turn_and_an_override_settles_both_orders(workspace, worker, server, tmp_path):
+    data, tests = write_jsonl(tmp_path / "chat.jsonl", [{"id": "d", "input": ["Hello.", "And then?"]}]), []
+    for name, word in (("first-model", "Left"), ("second-model", "Right")):
+        server.script(f"{word} one", f"{word} two")
+        tests.append(
+            prepare_test(workspace, worker, Order(task="dialogue", data=data, model=named(server, name), runs=1))
+        )
+        run_test(workspace, worker, tests[-1])
+    server.script("Verdict: 1")
+    docket, reviews, analysis = judge(workspace, worker, tests, [server.source], "pairwise", indicators="")
+    assert [each.text for each in docket.cases[3].exhibits] == [
+        *("Hello.", "Right one", "And then?", "Right two"),
+        *("Hello.", "Left one", "And then?", "Left two"),
+    ]
+    assert (analysis.matches[0].duel.flips, analysis.position_bias["scripted"].first_preferred) == (2, 1)
+    assert len(reviews.wanted["disputed"]) == 4
+    reviewing.override(workspace, docket, 3, 1, "Right is better")
+    duel = findings_of(workspace, docket.stored).analysis.matches[0].duel
+    assert (duel.losses, duel.flips, duel.win_rate.value) == (1, 1, 0.25)
 
 
 def test_a_dead_judge_is_given_up_and_resumed(workspace, worker, server):
