@@ -224,7 +224,7 @@ def judging_blocks(docket: Docket, reviews: Reviews, analysis: Analysis) -> list
     found: list[Block] = []
     if analysis.cross:
         found += cross_blocks(analysis.cross, docket.judging.rules, max(SCORES))
-    elif analysis.scores and analysis.mode == "score":
+    elif any(each.items for each in analysis.scores):  # also what a cross-evaluation with no ranking has
         found += _scores(docket, analysis)
     elif analysis.matches:
         found += _pairwise(analysis)

@@ -18,22 +18,31 @@ _COLUMNS = {
     "question": "question questionid item itemid 问题 题目 题号 样本",
 }
 _NO_SCORE = ("", "na", "n/a", "-", "—", "不适用")
-_SCORE = re.compile(r"\d{1,6}(?:\.\d+|,\d{1,2}|,\d{4,})?|\.\d+")  # 1,000 could be one or a thousand.
+# Not 1,000, which could be one or a thousand.
+_SCORE = re.compile(r"(?:\d{1,6}(?:\.\d*|,\d{1,2}|,\d{4,})?|\.\d+)(?:e[-+]?\d{1,2})?")
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _read_marks(path: Path) -> tuple[list[Mark], list[str]]:
     marks: list[Mark] = []
-    names: dict[str, str] = {}  # A name keeps its first spelling, whatever its letter case later.
+    names: dict[str, str] = {}  # A name keeps its first spelling, whatever its case or width later.
     for number, cells in rows_by_role(path, _COLUMNS, ["judge", "model", "score"]):
-        text = unicodedata.normalize("NFKC", cells["score"]).lower()
-        judge, model = (names.setdefault(cells[role].casefold(), cells[role]) for role in ("judge", "model"))
+        text = _plain(cells["score"])
+        judge, model = (names.setdefault(_plain(cells[role]), cells[role]) for role in ("judge", "model"))
         if text in _NO_SCORE:
             continue
         if not (judge and model):
             raise InputError(_("{where}: a score needs its judge and its model.", where=at_row(path, number)))
         if not _SCORE.fullmatch(text):
             raise InputError(
-                _("{where}: “{text}” is not a score of 0 or more.", where=at_row(path, number), text=text[:40])
+                _(
+                    "{where}: “{text}” is not a score of 0 or more.",
+                    where=at_row(path, number),
+                    text=cells["score"][:40],
+                )
             )
         marks.append(Mark(judge, model, float(text.replace(",", ".")), cells["question"]))
     return marks, [name for name in names.values() if name]

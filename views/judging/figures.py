@@ -41,6 +41,7 @@ def _bars(block: blocks.Bars) -> QWidget:
 def _trace(crossed: Crossed) -> QWidget:
     chart = CurveChart(_("Convergence"))
     chart.setFixedHeight(230)
+    chart.plot.getAxis("bottom").setTickSpacing(step := 1 + len(crossed.trace) // 15, step)
     chart.reset(_("Round"), _("Model-judged score"), len(crossed.trace), is_ratio=False)
     chart.show_curves({name: [(at, each[name]) for at, each in enumerate(crossed.trace, 1)] for name in crossed.scores})
     scores = [score for each in crossed.trace for score in each.values()]

@@ -205,6 +205,19 @@ def test_a_stopped_cross_evaluation_resumes_and_reaches_a_report_that_recomputes
     assert not {stored.id, *(each.id for each in workspace.all(Verdicts))} & set(listed)
 
 
+def test_a_model_that_no_judge_could_score_leaves_no_ranking(workspace, worker, peers, tmp_path):
+    orders = [Order(task=SUMMARY, data=questions(tmp_path, 2), model=each.source, runs=1) for each in peers]
+    tests = answer_questions(workspace, worker, orders, JudgingOrder(mode="cross")).tests
+    for each in peers[1:]:
+        each.script("No idea.")
+    docket, _reviews, analysis = judge(workspace, worker, tests, mode="cross")
+    assert analysis.cross is None
+    assert [each.figure.value for each in analysis.scores] == [None, 3, 2]
+    warnings = wording.warnings_of(docket, analysis)
+    assert "“bravo” left 100.0% of its cases unscored." in warnings
+    assert "No other model scored “alpha”" in warnings[-1]
+
+
 def test_models_are_compared_only_on_the_same_items_and_never_with_themselves(workspace, worker, server, tmp_path):
     tests = [finished(workspace, worker, ["a"] * count, name=f"model-{count}") for count in (1, 2)]
     with pytest.raises(InputError, match="same items"):

@@ -93,7 +93,7 @@ def test_intervals_are_over_questions():
 def test_a_table_as_users_save_it(tmp_path):
     path = tmp_path / "互评.csv"
     rows = "".join(f"{j};{m.lower() if j == 'C' else m};{s},0\r\n" for j, m, s in UNANIMOUS)
-    path.write_bytes(f"交叉评测得分表\r\n裁判;被测模型;得分\r\n\r\n{rows}A;A;\r\n".encode("gbk"))
+    path.write_bytes(f"交叉评测得分表\r\n裁判;被测模型;得分\r\n\r\n{rows}Ｂ;A;9.0e+01\r\nA;A;\r\n".encode("gbk"))
     assert combine_table(path, Stopping()).scores == pytest.approx({"A": 90, "B": 80, "C": 70})
     for bad in ("-5", "nan", "high"):
         path.write_text(f"judge,model,score\nA,B,1\nB,A,{bad}\n")
