@@ -13,6 +13,6 @@ PAGES = (
     ("entry", N_("Entry"), "form-textbox", "apis"),
     ("rating", N_("Rating"), "account-star-outline", "rating"),
     ("judging", N_("Judging"), "scale-balance", "judging"),
-    ("results", N_("Results"), "chart-bar", "methods"),
+    ("results", N_("Results"), "chart-bar", "results"),
     ("reports", N_("Reports"), "file-certificate-outline", "reports"),
 )
