@@ -87,3 +87,17 @@ def test_a_score_off_the_scale_is_refused_with_its_row(tmp_path, score):
     (tmp_path / "votes.csv").write_text(f"rater,item,score\na,x,3\na,y,{score}\n")
     with pytest.raises(InputError, match=f"row 3: “{score}” is not a score"):
         read_votes(tmp_path / "votes.csv")
+
+
+def test_an_excluded_raters_exported_votes_are_left_out(tmp_path):
+    (path := tmp_path / "votes.csv").write_text(
+        "rater,counted,test,item_id,indicator,score\na,1,1,x,o,4\nb,0,1,x,o,1\n"
+    )
+    assert read_votes(path) == [("a", "x", 4)]
+
+
+@pytest.mark.parametrize("column", ["test", "Model", "indicator", "维度"])
+def test_models_and_indicators_are_not_averaged_as_rounds(tmp_path, column):
+    (path := tmp_path / "votes.csv").write_text(f"评价员,样品,{column},打分\na,x,A,5\na,y,B,3\nb,x,B,1\n", "utf-8")
+    with pytest.raises(InputError, match="row 4: the item “x” is rated for both “A” and “B”"):
+        read_votes(path)
