@@ -80,11 +80,15 @@ def test_a_commission_is_prepared_reviewed_approved_and_verified(
     assert window.show_page("results").tests.current().test.value.number == test
 
 
-def test_the_window_creates_a_root_and_creates_and_imports_identities(page, fill_in, settle, workspace, tmp_path):
+def test_the_window_creates_a_root_and_creates_and_imports_identities(page, fill_in, workspace, tmp_path, monkeypatch):
     tab, passwords = page.signatories, {"Password": PASSWORD, "Password again": PASSWORD}
     page.tabs.setCurrentWidget(tab)
     assert "outside the workspace" in fill_in(tab.root_button, Lab="Lab", **{"Save in": workspace.folder}, **passwords)
     assert fill_in(tab.root_button, Lab="Lab", **{"Save in": tmp_path / "root"}, **passwords) == ""
+    questions = []
+    monkeypatch.setattr("views.reports.signatories.confirm", lambda _tab, question, _action: questions.append(question))
+    tab.root_button.click()
+    assert questions[0].startswith("Replace the lab's root?")
     places = {"Save in": tmp_path / "keys", "The root's password": PASSWORD}
     assert fill_in(tab.create_button, Signatory="../张 三", **places, **passwords) == ""
     (tmp_path / "other.pfx").write_bytes(lab_keys()[1][0].locked("other"))

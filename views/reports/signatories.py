@@ -77,7 +77,16 @@ class SignatoriesTab(Tab):
         pem = self._root.pem.encode() if self._root else b""
         self.save("root.pem", "*.pem", lambda _worker, path: write_atomically(path, pem))
 
+    def _may_set_root(self) -> bool:
+        question = _(
+            "Replace the lab's root? A new one does not vouch for the present signatories or for the reports that they "
+            "have signed, so those who verify will need both certificates."
+        )
+        return not self._root or confirm(self, question, _("Replace the root"))
+
     def _create_root(self) -> None:
+        if not self._may_set_root():
+            return
         name, folder = line(text=lab_of(self.workspace).name), PathField(files=None, folders=True)
         password, repeated = line(secret=True), line(secret=True)
 
@@ -97,6 +106,8 @@ class SignatoriesTab(Tab):
         )
 
     def _import_root(self) -> None:
+        if not self._may_set_root():
+            return
         file, password = PathField(files="*.p12 *.pfx *.pem *.crt *.cer"), line(secret=True)
 
         def prepare() -> Callable[[Worker], object]:
