@@ -13,6 +13,7 @@ from app.testing.outcomes import Standing, leave_out_failed, standings
 from app.work.worker import Worker
 from engines.evaluation.result import Result
 from engines.i18n import N_, _
+from engines.metrics.metric import all_metrics
 from views.desk import Desk, Page
 from views.kit.fields import FormDialog, file_to_save, line, required
 from views.kit.tables import Table
@@ -93,8 +94,12 @@ class ResultsPage(Page):
         self._wanted = subject if isinstance(subject, int) else None
 
     def refresh(self) -> None:
+        def read(_worker: Worker) -> list[Standing]:
+            all_metrics()  # Or painting the first row would import them.
+            return standings(workspace)
+
         workspace = self.desk.workspace
-        self.desk.jobs.start(self, lambda _worker: standings(workspace), self._show_tests, self.notice.error)
+        self.desk.jobs.start(self, read, self._show_tests, self.notice.error)
 
     def _show_tests(self, found: list[Standing]) -> None:
         newest_first = found[::-1]

@@ -1,8 +1,10 @@
 """How a test's runs differ, and how long its requests took."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from msgspec.structs import replace
+from PySide6.QtCore import QTimer
 
 from app.insight.spread import Group, Times, steadiness, times_of
 from app.testing.outcomes import Standing
@@ -23,20 +25,28 @@ class SpreadView(ChartTab):
         self._times: Times | None = None
         self.measure = named_choice(_("Metric"), self._draw_runs)
         self.runs, self.steady = IntervalBars(_("Each run")), IntervalBars(_("Items, by how steady their answers are"))
-        self.times, self.times_note = TimeHistogram(_("Latency")), label(role="muted", wrap=True)
+        self.times_note = label(role="muted", wrap=True)
         self._runs_title, self._times_title = label(role="heading", wrap=True), label(role="heading")
         self._steady_title = label(self.steady.accessibleName(), "heading")
         for chart in (self.runs, self.steady):
             chart.opened.connect(self._open)
-        self.times.opened.connect(self._open_times)
+        self._right = column(self._times_title, self.times_note, None, spacing=2)
         sides = row(
             column(self._runs_title, self.runs, self._steady_title, self.steady, None, spacing=2),
-            column(self._times_title, self.times, self.times_note, None, spacing=2),
+            self._right,
             spacing=20,
         )
         for side in range(2):
             sides.setStretch(side, 1)
         self.lay_out("runs", [self.measure], [sides])
+        QTimer.singleShot(10, self, lambda: self.times)  # Building three charts at once would be a visible pause.
+
+    @cached_property
+    def times(self) -> TimeHistogram:
+        chart = TimeHistogram(_("Latency"))
+        chart.opened.connect(self._open_times)
+        self._right.insertWidget(1, chart)
+        return chart
 
     def show_standing(self, standing: Standing, _all: Sequence[Standing]) -> None:
         self._standing, workspace, test = standing, self.desk.workspace, standing.test
