@@ -14,6 +14,7 @@ from engines.i18n import _
 
 MAX_RECORDING_BYTES = 2 << 30
 _SECONDS_ALLOWED = 120
+_REORDERED_FRAMES = 16  # Seeking goes by the order of decoding, which can be this far ahead of the order of showing.
 # A file named .mp4 can be a playlist, which FFmpeg would follow to other files or to the network.
 _LOCAL_ONLY = ("-v", "error", "-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi")
 
@@ -96,8 +97,9 @@ def frame_pictures(path: Path, times: Sequence[float], first: int, count: int, h
     """JPEG pictures of the frames from number `first`. They are picked by timestamp, since seeking is inexact."""
     count = min(count, len(times) - first + 1)
     since = (times[first - 1] + times[first - 2]) / 2 if first > 1 else times[0] - 1e-4
-    seek = ("-seek_timestamp", "1", "-noaccurate_seek", "-ss", f"{since - 1:.6f}") if since - 1 > times[0] else ()
-    picking = f"select='gte(t,{since:.6f})',scale=-2:'min({height},ih)'"
+    until, before = times[first + count - 2] + 1e-4, first - 1 - _REORDERED_FRAMES
+    seek = ("-seek_timestamp", "1", "-noaccurate_seek", "-ss", f"{times[before]:.6f}") if before > 0 else ()
+    picking = f"select='between(t,{since:.6f},{until:.6f})',scale=-2:'min({height},ih)':flags=bilinear"
     output = ("-map", "0:v:0", "-vf", picking, "-vsync", "passthrough", "-enc_time_base", "-1", "-frames:v", str(count))
     stream = _output_of("ffmpeg", path, (*seek, "-copyts"), (*output, "-q:v", "3", "-f", "mjpeg", "pipe:1"))
     pictures = [picture + b"\xff\xd9" for picture in stream.split(b"\xff\xd9")[:-1]]

@@ -26,6 +26,8 @@ MOST = 1_000_000
 _YES, _NO = ("yes", "y", "true", "1", "是", "对", "√", "✓"), ("no", "n", "false", "0", "否", "错", "×", "x")
 _FRAMES = re.compile(r"(.+?)\s*#\s*(\d{1,9})\s*[-–~]\s*(\d{1,9})")
 
+_plain = lru_cache(maxsize=1024)(plain_name)  # Every row has the same headings.
+
 
 def letter_of(item: Item, task: Task) -> str:
     return ability.letter if (ability := ability_of(task, item.ability)) else ""
@@ -63,7 +65,7 @@ def heading_of(field: Field) -> str:
 
 
 def names_of(field: Field) -> set[str]:
-    return set(map(plain_name, (field.id, field.name.zh, field.name.en, heading_of(field))))
+    return set(map(_plain, (field.id, field.name.zh, field.name.en, heading_of(field))))
 
 
 def _number(text: str, most: float, *, whole: bool) -> float:
@@ -121,7 +123,7 @@ def parse_cells(
     cells: Mapping[str, Any], item: Item, task: Task, folder: Path, where: str
 ) -> tuple[Observed, list[Media]]:
     """From cells as people type them, under any of a field's names. Also returns the recordings that they name."""
-    given, observed, recordings = {plain_name(name): as_text(cell).strip() for name, cell in cells.items()}, {}, {}
+    given, observed, recordings = {_plain(name): as_text(cell).strip() for name, cell in cells.items()}, {}, {}
     for field in fields_for(item, task):
         if not (text := next(filter(None, map(given.get, sorted(names_of(field)))), "")):
             continue

@@ -20,7 +20,7 @@ FRAMES_AT_ONCE, BATCHES_KEPT = 40, 12
 
 
 class FrameTimer(QDialog):
-    """FFmpeg decodes a batch of frames in the background, so that a step within it is instant."""
+    """FFmpeg decodes the frames around the one in view in the background, so that a step is instant."""
 
     def __init__(self, parent: QWidget, jobs: Jobs, path: Path, field: Field, done: Callable[[Timing], object]) -> None:
         super().__init__(parent)
@@ -81,7 +81,7 @@ class FrameTimer(QDialog):
     def _show(self) -> None:
         number = self.slider.value()
         batch, place = divmod(number - 1, FRAMES_AT_ONCE)
-        if batch in self._batches:
+        if batch in self._batches and number != self.shown:
             self._batches.move_to_end(batch)
             picture = ImagePlayer(QImage.fromData(self._batches[batch][place]))
             self._stage.replaceWidget(self._picture, picture)
@@ -90,10 +90,12 @@ class FrameTimer(QDialog):
             self._picture, self.shown = picture, number
             since = self._times[number - 1] - self._times[0]
             self._place.setText(f"{number} / {len(self._times)} · {since:.3f} s")
-        elif self._times and not self._is_loading:
-            self._is_loading, first = True, batch * FRAMES_AT_ONCE + 1
-            work = partial(frame_pictures, self._path, self._times, first, FRAMES_AT_ONCE)
-            self._jobs.start(self, lambda _worker: work(), partial(self._take_batch, batch), self._fail)
+        lacking = (each for each in (batch, batch + 1, batch - 1) if each not in self._batches)
+        wanted = next((each for each in lacking if 0 <= each * FRAMES_AT_ONCE < len(self._times)), None)
+        if wanted is not None and not self._is_loading:
+            self._is_loading = True
+            work = partial(frame_pictures, self._path, self._times, wanted * FRAMES_AT_ONCE + 1, FRAMES_AT_ONCE)
+            self._jobs.start(self, lambda _worker: work(), partial(self._take_batch, wanted), self._fail)
         self._update()
 
     def _take_batch(self, batch: int, pictures: list[bytes]) -> None:

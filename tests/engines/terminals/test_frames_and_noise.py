@@ -28,7 +28,7 @@ def test_times_and_pictures_are_right_at_a_varying_frame_rate(tmp_path, name, of
     assert times == pytest.approx([offset + stamp / 1000 for stamp in STAMPS], abs=1e-9)
     timing = timing_of(times, 3, 12, name)
     assert (timing.seconds, timing.resolution) == pytest.approx(((STAMPS[11] - STAMPS[2]) / 1000, 0.9))
-    for first in (1, 6, 25, 41, 58):
+    for first in (1, 6, 23, 47, 58):
         greys = [
             Image.open(io.BytesIO(each)).convert("L").getpixel((9, 9)) for each in frame_pictures(path, times, first, 5)
         ]
