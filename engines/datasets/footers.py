@@ -6,7 +6,7 @@ from math import fsum, isclose
 from pathlib import Path
 from typing import Any
 
-from engines.datasets.columns import plain_name
+from engines.datasets.columns import USUAL_NAMES, plain_name
 from engines.datasets.items import at_row
 from engines.errors import InputError
 from engines.i18n import _
@@ -41,7 +41,7 @@ def _looks_like_total(row: Row) -> bool:
 
 
 def _sums_up(row: Row, rows: Sequence[Row]) -> bool:
-    """Its word is in a column of numbers, or each of its numbers is the count, sum or mean of those above."""
+    """Its word is in a column of numbers or files, or each of its numbers is the count, sum or mean of those above."""
 
     def above(column: str) -> list[float]:
         return [amount for _number, cells in rows if (amount := _amount(cells.get(column, ""))) is not None]
@@ -53,7 +53,8 @@ def _sums_up(row: Row, rows: Sequence[Row]) -> bool:
         return amount is None or any(isclose(amount, each, abs_tol=rounding) for each in known)
 
     (first_column, _word), *rest = _filled(row)
-    return len(above(first_column)) == len(rows) or all(follows(*cell) for cell in rest)
+    names_files = any(plain_name(first_column) in USUAL_NAMES[role] for role in ("file", "image", "audio", "video"))
+    return names_files or len(above(first_column)) == len(rows) or all(follows(*cell) for cell in rest)
 
 
 def _is_note(row: Row) -> bool:
