@@ -25,6 +25,9 @@ def test_a_device_is_recorded_and_a_commission_proposes_its_features(window, wor
     dialog.action.click()
     settle()
     assert len(devices(workspace)["Phone"].features) == 24
+    page = window.show_page("devices")
+    settle()
+    assert {line.item.split()[0]: line.cells for line in page.comparison.rows}["7.1.1"] == ["Not supported"]
 
     opened = []
     wizard = CommissionWizard(window, window.desk, opened.append)
