@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from app.commissions.operators import require_role
+from app.commissions.panel_terms import panel_departures
 from app.rating.material import Key, Replies, build_material
 from app.rating.records import Panel, Rater
 from app.rating.roster import roster, unfitness
@@ -127,7 +128,7 @@ def create_panel(
             raters=raters,
             stimuli=stimuli,
             key=key_file,
-            deviations=_imbalance(raters),
+            deviations=(*_imbalance(raters), *panel_departures(workspace, order.tests, protocol)),
         )
         panel = change.add(drawn)
         for subset, rater in enumerate(raters[: protocol.active]):

@@ -44,7 +44,7 @@ def listed(text: str) -> list[str]:
     return [word for part in text.replace("，", ",").replace("、", ",").split(",") if (word := part.strip())]
 
 
-def parse_protocol(values: Mapping[str, str]) -> Protocol:
+def parse_protocol(values: Mapping[str, str], base: Protocol | None = None) -> Protocol:
     """From settings as users type them. The standard's symbols and a percentage for r are understood."""
     parsed = {}
     for typed_name, typed in values.items():
@@ -59,4 +59,4 @@ def parse_protocol(values: Mapping[str, str]) -> Protocol:
             cause = str(error).partition(" - at")[0]
             message = _("The setting {name} cannot be “{value}” ({cause}).", name=name, value=typed, cause=cause)
             raise InputError(message) from None
-    return Protocol(**parsed)
+    return msgspec.structs.replace(base or Protocol(), **parsed)

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
+from app.commissions.panel_terms import agreed_protocol
 from app.rating.panels import PanelOrder, create_panel
 from app.rating.records import Panel
 from app.record.records import Stored
@@ -46,7 +47,7 @@ class NewPanelDialog(FormDialog[Stored[Panel]]):
         rubrics: dict[str, Rubric],
         done: Callable[[Stored[Panel]], None],
     ) -> None:
-        self._desk, self._rubrics = desk, rubrics
+        self._desk, self._rubrics, self._agreed = desk, rubrics, _USUAL
         columns: list[Column[Standing]] = [
             Column("#", lambda each: each.test.value.number, 44),
             Column(_("Task"), lambda each: each.test.value.method.task.label),
@@ -146,15 +147,33 @@ class NewPanelDialog(FormDialog[Stored[Panel]]):
         self.setMinimumWidth(880)
         self.rubric.currentIndexChanged.connect(self._offer_indicators)
         self.tests.chosen.connect(self._follow_task)
+        self.tests.chosen.connect(self._follow_plan)
         self._offer_indicators()
 
     def _follow_task(self) -> None:
         if (first := self.tests.current()) and first.test.value.method.task.rubric in self._rubrics:
             self.rubric.choose(first.test.value.method.task.rubric)
 
+    def _follow_plan(self) -> None:
+        agreed = agreed_protocol(self._desk.workspace, [each.test for each in self.tests.selection()])
+        if agreed == self._agreed:  # What was typed stays.
+            return
+        self._agreed = agreed
+        for name, field in (self.counts | self.amounts).items():
+            field.setValue(getattr(agreed, name))
+        self.completion.setValue(100 * agreed.completion)
+        self.order.choose(agreed.order)
+        self._offer_indicators()
+        self.indicators.choose(agreed.indicators)
+        self.weights.setText(agreed.weight_column)
+        self.match_loudness.setChecked(agreed.loudness is not None)
+        self.loudness.setValue(agreed.loudness or self.loudness.value())
+
     def _offer_indicators(self) -> None:
         rubric = self._rubrics[self.rubric.value()]
-        self.indicators.offer([(_("All indicators"), ""), *((str(scale.name), scale.id) for scale in rubric.scales)])
+        offered = {"": _("All indicators")} | {scale.id: str(scale.name) for scale in rubric.scales}
+        offered.setdefault(self._agreed.indicators, self._agreed.indicators)  # A plan may name several.
+        self.indicators.offer((name, ids) for ids, name in offered.items())
         self.counts["window"].setEnabled(rubric.per_turn)
 
     def _work(self) -> Callable[[Worker], Stored[Panel]]:

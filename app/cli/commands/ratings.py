@@ -40,14 +40,15 @@ def draw(
     assignments: SetOption = None,
 ) -> None:
     from app.cli.panels import show_panel
+    from app.commissions.panel_terms import agreed_protocol
     from app.rating.panels import PanelOrder, create_panel
     from app.testing.outcomes import find_test
     from app.work.worker import Worker
     from engines.rating.protocol import parse_protocol
 
-    protocol = parse_protocol(assigned(assignments))
     with open_workspace(folder) as workspace, Worker() as worker:
         tests = [find_test(workspace, number) for number in numbers]
+        protocol = parse_protocol(assigned(assignments), agreed_protocol(workspace, tests))
         order = PanelOrder(tests=tests, protocol=protocol, rubric=rubric, examples=examples, seed=seed)
         show_panel(workspace, create_panel(workspace, worker, order))
 
