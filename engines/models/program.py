@@ -1,5 +1,6 @@
 """A vendor's SDK, wrapped in a program of its own that speaks JSON Lines. docs/apis.md gives the protocol."""
 
+import json
 import os
 import queue
 import subprocess
@@ -33,10 +34,21 @@ class _Line(Struct):
     ready: bool = False
     id: int | None = None
     output: Any = None
-    file: str = ""
-    finish: Literal["stop", "length", "refused", "too_long"] = "stop"
-    error: str = ""
+    file: str | None = None
+    finish: Literal["stop", "length", "refused", "too_long"] | None = None
+    error: Any = None
     received: float = 0.0  # when it was read, so that a pause adds no latency
+
+
+def _parsed(line: bytes) -> _Line | None:
+    """None for chatter. A reply of the wrong form is a fault at once, not a wait for the time-out."""
+    try:
+        return msgspec.json.decode(line, type=_Line, strict=False)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        with suppress(ValueError, RecursionError, TypeError, KeyError):
+            if isinstance(number := json.loads(line.decode(errors="replace"))["id"], int):
+                return _Line(id=number, error=f"The reply has an unknown form ({error}).")
+        return None
 
 
 class _Lost(Exception):
@@ -76,10 +88,9 @@ class _Process:
         is_output = stream is self._process.stdout
         with stream:
             while line := stream.readline(MAX_REPLY_BYTES):
-                try:
-                    parsed = msgspec.json.decode(line if is_output else b"", type=_Line)
+                if is_output and (parsed := _parsed(line)):
                     self._lines.put(msgspec.structs.replace(parsed, received=time.perf_counter()))
-                except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+                else:
                     self._last_words.append(line[-400:])
         if is_output:
             self._lines.put(None)
@@ -149,7 +160,7 @@ def _as_line(number: int, request: Request, settings: Settings, scratch: Path) -
 
 def _response(line: _Line, request: Request, scratch: Path, seconds: float) -> Response:
     if line.error:
-        return faulted(line.error)
+        return faulted(as_text(line.error))
     media: tuple[Media, ...] = ()
     if line.file:
         path = (scratch / line.file).resolve()
@@ -158,7 +169,7 @@ def _response(line: _Line, request: Request, scratch: Path, seconds: float) -> R
             return faulted(f"{line.file} is no {request.wants} file in the request's folder.")
         media = (file,)
     return Response(
-        None if line.output is None else as_text(line.output), line.finish, media, seconds=seconds, alone=True
+        None if line.output is None else as_text(line.output), line.finish or "stop", media, seconds=seconds, alone=True
     )
 
 

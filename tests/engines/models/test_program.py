@@ -46,6 +46,20 @@ def test_a_crash_or_a_hang_costs_one_item(tmp_path, monkeypatch):
     assert set(psutil.Process().children()) == before
 
 
+def test_empty_fields_are_no_fault_and_a_malformed_reply_is_named_at_once(tmp_path):
+    echo = """
+import json, sys
+print('{"ready": true}', flush=True)
+for asked in map(json.loads, sys.stdin):
+    print('{"id": %d, %s}' % (asked["id"], asked["messages"][-1]["text"]), flush=True)
+"""
+    replies = ['"output": "a", "error": null, "file": null, "finish": null', '"error": {"code": 7}']
+    replies += ['"finish": "done"', '"output": [NaN]']
+    good, failed, *malformed = responses(program(tmp_path, echo), *map(request, replies), timeout=10)
+    assert (good.output, good.finish, failed.fault) == ("a", "stop", '{"code":7}')
+    assert ["unknown form" in response.fault for response in malformed] == [True, True]
+
+
 def test_files_go_through_the_requests_own_folder(tmp_path):
     picture = file_of(tmp_path, "image", png())
     made, outside = responses(
