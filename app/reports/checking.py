@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from app.record.bundles import DamagedBundle
-from app.record.verification import verify_workspace
+from app.record.verification import require_sound_chain, verify_workspace
 from app.record.workspace import DATABASE, DamagedRecord, Workspace
 from app.reports.archive import check_archive, report_in
 from app.reports.register import entries, status_line
@@ -80,16 +80,23 @@ def _against_workspace(folder: Path, results: Results) -> list[Finding]:
     return findings
 
 
+def _unreliable(cause: str) -> Finding:
+    return Finding("register", False, _("The register itself cannot be relied on. {faults}", faults=cause))
+
+
 def _read_register(path: Path, roots: Sequence[Path], worker: Worker | None) -> Register | Finding:
     if folder := _workspace_at(path):
-        with Workspace(folder, operator="", create=False) as workspace:
-            return register_of(workspace)
+        try:
+            with Workspace(folder, operator="", create=False) as workspace:
+                require_sound_chain(workspace)  # or a deleted withdrawal would put its report back in force
+                return register_of(workspace)
+        except DamagedRecord as error:
+            return _unreliable(str(error))
     checked = _check_pdf(read_bytes(path), roots, worker)
     if checked.attachments and REGISTER_FILE not in checked.attachments:
         raise InputError(_("{path}: this is not an export of a register.", path=path))
     if not all_passed(checked.findings):
-        faults = " ".join(finding.message for finding in checked.findings if finding.passed is False)
-        return Finding("register", False, _("The register itself cannot be relied on. {faults}", faults=faults))
+        return _unreliable(" ".join(finding.message for finding in checked.findings if finding.passed is False))
     return msgspec.json.decode(checked.attachments[REGISTER_FILE], type=Register)
 
 

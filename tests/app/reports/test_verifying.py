@@ -123,6 +123,7 @@ def test_an_edited_row_is_named_and_stops_signing(lab, worker):
         database.execute("UPDATE responses SET body = replace(body, 'Answer: 0', 'Answer: 103')")
     assert faults(verify(lab.workspace.folder)).keys() == {"rows"}
     assert faults(verify(lab.report, lab.roots, evidence=lab.workspace.folder)).keys() == {"rows"}
+    assert "cannot be relied on" in faults(verify(lab.report, lab.roots, lab.workspace.folder))["register"]
     with pytest.raises(InputError, match="Rows were changed"):
         issue(lab.workspace, worker, lab.tests)
 
