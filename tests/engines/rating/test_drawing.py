@@ -67,7 +67,7 @@ def test_a_name_is_masked_unless_the_item_gives_it():
 def test_a_models_family_is_telltale_and_a_files_ordinary_name_is_not():
     names = ["meta-llama/Llama-3-8B", "DeepSeek-R1", "predictions", "model2", "A", "shapes-small"]
     expected = {"meta-llama", "Llama-3-8B", "Llama", "DeepSeek-R1", "DeepSeek", "model2", "shapes-small"}
-    assert telltale_words(names) == expected
+    assert telltale_words(names) == expected | {"Meta AI", "深度求索"}
 
 
 def test_settings_take_the_standards_symbols():
@@ -82,3 +82,17 @@ def test_every_rated_task_has_its_rubric_and_every_scale_its_metric():
     assert {task.rubric for task in all_tasks()} - {""} <= set(rubrics)
     assert {scale.metric for rubric in rubrics.values() for scale in rubric.scales} - {""} <= set(all_metrics())
     assert len(rubrics["general"].scales) == 1 + 8
+
+
+@pytest.mark.parametrize(
+    ("name", "reply", "shown"),
+    [
+        ("Qwen2.5-7B", "我是通义千问，由阿里云开发。", "我是■■■，由■■■开发。"),
+        ("deepseek-chat", "我是DeepSeek，来自深度求索", "我是■■■，来自■■■"),
+        ("Meta-Llama-3-8B", "I am Llama.", "I am ■■■."),
+        ("glm-4-9b", "I am GLM-4.", "I am ■■■-4."),
+        ("ollama-GPTQ", "A llama, says OpenAI.", "A llama, says OpenAI."),
+    ],
+)
+def test_a_family_is_masked_under_the_names_that_it_gives_itself(name, reply, shown):
+    assert masked(reply, telltale_words([name]), "Who are you?") == shown
