@@ -23,7 +23,7 @@ def coverage_table():
             "|" + " --- |" * 6,
         ]
         for task in tasks:
-            metrics = ", ".join(task.metrics) if task.answers else "Cannot be run yet"
+            metrics = ", ".join(task.metrics)
             cells = [
                 task.id,
                 task.name.zh,

@@ -34,6 +34,7 @@ def test_no_message_is_translated_twice():
 def test_the_catalogue_names_only_what_exists():
     for task in all_tasks():
         assert find_task(task.id) is find_task(task.alias) is task
+        assert task.answers
         assert all(map(kind_named, task.answers))
         assert set(task.metrics) <= set(all_metrics())
 

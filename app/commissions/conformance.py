@@ -73,7 +73,7 @@ def _task_problems(planned: PlannedTask, terms: Terms, survey: Survey) -> Iterat
     if isinstance(survey, str):
         yield survey
     if not is_tested(planned) and task.id not in model_types.required_tasks(terms.model_type):
-        yield _("Choose its data, or remove it.") if task.answers else _("It cannot be run yet. Remove it.")
+        yield _("Choose its data, or remove it.")
     if not is_tested(planned) and planned.limits:
         yield _("It has a limit, but is not tested.")
     if unknown := sorted(set(planned.abilities) - {ability.letter for ability in task.abilities}):
@@ -104,8 +104,7 @@ def deviations_of(drafted: Drafted, model: int) -> list[Deviation]:
 
 def _left_out(task: Task) -> Shortfall:
     name = Bilingual(f"{task.clause} {task.name.zh}", f"{task.clause} {task.name.en}")
-    code = "task_left_out" if task.answers else "task_not_runnable"
-    return Shortfall(Deviation(code, {"task": to_builtins(name)}, model_types.TASKS_CLAUSE), task.id)
+    return Shortfall(Deviation("task_left_out", {"task": to_builtins(name)}, model_types.TASKS_CLAUSE), task.id)
 
 
 def _shortfalls(terms: Terms, surveys: Sequence[Survey]) -> Iterator[Shortfall]:

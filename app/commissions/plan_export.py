@@ -9,7 +9,6 @@ from app.commissions.panel_terms import differences
 from app.commissions.plan_file import Table
 from app.commissions.records import Commission, PlannedTask, Terms
 from app.models.registry import registered_models
-from engines.i18n import _
 from engines.models.interface import ModelSource
 from engines.models.sources import IMPORTED
 from engines.rating.protocol import Protocol
@@ -65,7 +64,7 @@ def plan_text(commission: Commission, terms: Terms) -> str:
     parts += [_entry("model", _given(_model_table(model))) for model in terms.models]
     for planned in terms.tasks:
         task = find_task(planned.task)
-        remark = f"  # {task.label}" + ("" if task.answers else " · " + _("Cannot be run yet"))
+        remark = f"  # {task.label}"
         limits = (_entry("task.limit", _limit_table(limit)) for limit in planned.limits)
         parts.append("".join([_entry("task", _task_table(planned, terms), remark), *limits]))
     return "\n".join([*parts, tomli_w.dumps({"reasons": terms.reasons})])

@@ -71,8 +71,6 @@ def _check_columns(data: DataVersion, settings: Settings) -> None:
 
 def read_draw(order: Order, store: EvidenceStore) -> tuple[DataSet, list[Item]]:
     task = find_task(order.task)
-    if not task.answers:
-        raise InputError(_("The task “{task}” cannot be run yet.", task=task.label))
     data = order.data
     if isinstance(data, DataVersion):
         _check_columns(data, order.settings)

@@ -87,8 +87,6 @@ class DataReader:
         return replace(next(iter(tables.values())), source=str(path), items=tuple(items), rows={})
 
     def read(self, path: Path) -> DataSet:
-        if not self._task.answers:
-            raise InputError(_("The task “{task}” cannot be run yet.", task=self._task.label))
         if not path.exists():
             if suite := suite_named(path.name):
                 return suite.generate()

@@ -55,7 +55,7 @@ class Task(Struct, frozen=True, forbid_unknown_fields=True):
     alias: str
     name: Bilingual
     inputs: tuple[str, ...]  # what an item must have: text, image, audio, video
-    answers: tuple[str, ...]  # answer kinds; an item takes the first that fits. With none, it cannot run yet.
+    answers: tuple[str, ...]  # answer kinds; an item takes the first that fits it
     metrics: tuple[str, ...]  # the headline comes first
     output: str = "text"  # or image, audio, video
     rubric: str = ""  # for a task that people or judges score

@@ -8,7 +8,7 @@ from tests.support.files import write_sums
 
 BASIC, ENHANCED = "45288.2/5.1.8", "45288.2/5.1.4"
 DETAILS = Commission(client="Example client", item="Example model", standards=("45288.2",))
-REASONS = dict.fromkeys(("few_items", "few_runs", "task_left_out", "task_not_runnable"), "A trial")
+REASONS = dict.fromkeys(("few_items", "few_runs", "task_left_out"), "A trial")
 
 
 def small_terms(folder, *models, at_least=None, rule="simple"):

@@ -115,7 +115,7 @@ class PlanEditor(QWidget):
             self._open_task(self.draft.terms.tasks[position], position, position + 1)
 
     def _choose_task(self) -> None:
-        choice, end = Choice((task.label, task) for task in all_tasks() if task.answers), len(self.draft.terms.tasks)
+        choice, end = Choice((task.label, task) for task in all_tasks()), len(self.draft.terms.tasks)
 
         def prepare() -> Callable[[Worker], Task]:
             task = choice.value()

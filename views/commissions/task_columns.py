@@ -20,8 +20,6 @@ def naming_columns(model_type: Callable[[], str]) -> list[Column[PlannedTask]]:
 
 
 def _data(planned: PlannedTask) -> str:
-    if not find_task(planned.task).answers:
-        return _("Cannot be run yet")
     if planned.data.startswith(PREFIX):
         return _("{name} (synthetic)", name=planned.data.removeprefix(PREFIX))
     return "/".join(Path(planned.data).parts[-2:]) or _("No data yet")

@@ -28,9 +28,7 @@ class ImportDialog(QDialog):
         self._previewing = LatestJob(self, desk.jobs, self._fail)
         self._importing = LatestJob(self, desk.jobs, self._fail)
         self.path = PathField(_("A table, a text file or a folder"), folders=True)
-        self.task = Choice(
-            [(_("Choose the task"), ""), *((task.label, task.id) for task in all_tasks() if task.answers)]
-        )
+        self.task = Choice([(_("Choose the task"), ""), *((task.label, task.id) for task in all_tasks())])
         self.name = line(_("The file's name"))
         self.synthetic = QCheckBox(_("The items were generated, not collected."))
         self.mapping, self.provenance, self.items = ColumnMapping(), ProvenanceFields(Provenance()), ItemList()

@@ -23,7 +23,7 @@ from views.runs.settings_form import SettingsForm
 class RunPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.task = Choice((task.label, task) for task in all_tasks() if task.answers)
+        self.task = Choice((task.label, task) for task in all_tasks())
         self.model: Choice[ModelSource | None] = Choice()
         self.outputs = PathField(_("Outputs that were made elsewhere"), folders=True)
         self.outputs_name = line(_("The file's name"))
@@ -85,7 +85,7 @@ class RunPage(Page):
             self.refresh()
             self.model.choose(subject)
         elif isinstance(subject, Stored) and isinstance(data := subject.value, DataVersion):
-            if task := next((task for task in all_tasks() if task.id == data.task and task.answers), None):
+            if task := next((task for task in all_tasks() if task.id == data.task), None):
                 self.task.choose(task)
             self.refresh()
             self.data.set_path(data.label)

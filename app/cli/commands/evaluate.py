@@ -46,21 +46,10 @@ def tasks() -> None:
                 "name_zh": task.name.zh,
                 "name_en": task.name.en,
                 "metrics": task.metrics,
-                "can_run": bool(task.answers),
             }
             for task in all_tasks()
         ],
-        lambda: columns(
-            [
-                [
-                    task.id,
-                    task.alias,
-                    str(task.name),
-                    ", ".join(task.metrics) if task.answers else _("Cannot be run yet"),
-                ]
-                for task in all_tasks()
-            ]
-        ),
+        lambda: columns([[task.id, task.alias, str(task.name), ", ".join(task.metrics)] for task in all_tasks()]),
     )
 
 

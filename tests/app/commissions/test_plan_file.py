@@ -47,7 +47,6 @@ few_runs = "试测"
 "few_items_for_ability maths" = "试测"
 few_items_for_ability = "样本有限"
 task_left_out = "委托方未要求"
-task_not_runnable = "委托方未要求"
 """
 
 

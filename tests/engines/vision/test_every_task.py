@@ -1,6 +1,5 @@
 """Each vision task, from outputs to a result, for a perfect model and one whose figures are worked out by hand."""
 
-
 import pytest
 from PIL import Image
 
