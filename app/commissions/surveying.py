@@ -15,7 +15,6 @@ from engines.evidence import DryStore
 from engines.i18n import _
 from engines.models.interface import ModelSource
 from engines.models.sources import IMPORTED, imported_source
-from engines.standards.catalogue import find_task
 
 # What a task would test, or why it cannot be read. None for a task that is left out.
 Survey = Drafted | str | None
@@ -23,7 +22,7 @@ Survey = Drafted | str | None
 
 def is_tested(planned: PlannedTask) -> bool:
     """A task without data stays in the plan as one that is left out."""
-    return bool(planned.data and find_task(planned.task).answers)
+    return bool(planned.data)
 
 
 def _source(model: ModelSource, planned: PlannedTask) -> ModelSource:

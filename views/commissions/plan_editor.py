@@ -15,7 +15,7 @@ from app.record.records import Stored
 from app.testing.drafting import Drafted
 from app.work.worker import Worker
 from engines.i18n import _
-from engines.standards.catalogue import Task, all_tasks, find_task
+from engines.standards.catalogue import Task, all_tasks
 from engines.standards.decisions import RULE_MEANINGS, RULE_NAMES, DecisionRule
 from views.commissions.check_panel import CheckPanel
 from views.commissions.drafting import LiveDraft
@@ -96,7 +96,7 @@ class PlanEditor(QWidget):
 
     def _offer_actions(self) -> None:
         planned = self.tasks.current()
-        self._edit_button.setEnabled(bool(planned and find_task(planned.task).answers))
+        self._edit_button.setEnabled(bool(planned))
         self._remove_button.setEnabled(bool(planned))
 
     def _open_task(self, planned: PlannedTask, start: int, end: int) -> None:

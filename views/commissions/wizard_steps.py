@@ -13,7 +13,7 @@ from engines.errors import InputError
 from engines.i18n import LANGUAGE_NAMES, _
 from engines.models.interface import ModelSource
 from engines.models.sources import IMPORTED, kind_name
-from engines.standards.catalogue import all_tasks, find_task
+from engines.standards.catalogue import all_tasks
 from engines.standards.model_types import model_types
 from views.commissions.task_columns import data_column, naming_columns
 from views.desk import Desk
@@ -161,7 +161,7 @@ class TasksStep(QWidget):
         if planned.data:
             return planned
         fitting = (each for each in all_suites() if (each.task, each.language) == (planned.task, self.starters.value()))
-        suite = next(fitting, None) if find_task(planned.task).answers else None
+        suite = next(fitting, None)
         sample, runs = self.sample.value() or None, self.runs.value()
         return replace(planned, data=suite.name if suite else "", sample=sample, runs=runs)
 
