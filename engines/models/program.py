@@ -10,6 +10,7 @@ import time
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -28,6 +29,11 @@ from engines.settings import Settings
 
 HEARTBEAT_SECONDS = 0.2
 LOADING_SECONDS = 600
+# Any other variable could hold another client's key.
+_HARMLESS_VARIABLES = (
+    *("PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "HOME", "USER", "LANG", "LC_*", "TZ", "TMP", "TMPDIR", "TEMP"),
+    *("*_VISIBLE_DEVICES", "*_NUM_THREADS", "SYSTEMROOT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "PATHEXT"),
+)
 
 
 class _Line(Struct):
@@ -56,9 +62,11 @@ class _Lost(Exception):
 
 
 class _Process:
-    def __init__(self, command: Sequence[str], folder: Path) -> None:
-        # The lab's keys and passwords are not the vendor's.
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("HENGJIAN_")}
+    def __init__(self, program: VendorProgram, folder: Path) -> None:
+        command, passed_on = program.command, (*_HARMLESS_VARIABLES, *program.environment)
+        environment = {
+            name: value for name, value in os.environ.items() if any(fnmatch(name, each) for each in passed_on)
+        }
         beside = folder / command[0]
         pipe = subprocess.PIPE
         try:
@@ -185,7 +193,7 @@ class ProgramModel:
         try:
             for position, request in enumerate(requests):
                 if not process:
-                    process = _Process(self._program.command, self._folder)
+                    process = _Process(self._program, self._folder)
                     yield from self._wait_until_ready(process)
                 with tempfile.TemporaryDirectory() as scratch:
                     order = _as_line(position, request, settings, Path(scratch))

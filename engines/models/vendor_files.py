@@ -33,6 +33,7 @@ class VendorApi(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 class VendorProgram(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     command: Annotated[tuple[str, ...], Meta(min_length=1)]
     files: tuple[str, ...] = ()  # patterns for its weights and the like, which are hashed with it
+    environment: tuple[str, ...] = ()  # patterns for further variables that it may see
     inputs: tuple[Input, ...] = ("text",)
 
 

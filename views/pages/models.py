@@ -21,6 +21,7 @@ def _place(model: ModelSource) -> str:
 class ModelsPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
+        self._newest: ModelSource | None = None
         columns: list[Column[ModelSource]] = [
             Column(_("Name"), lambda model: model.name, 280),
             Column(_("Kind"), kind_name, 190),
@@ -41,9 +42,10 @@ class ModelsPage(Page):
         )
 
     def refresh(self) -> None:
-        self.desk.jobs.start(
-            self, lambda _worker: registered_models(), lambda models: self.table.show_rows(models, 0), self.notice.error
-        )
+        def show(models: list[ModelSource]) -> None:
+            self.table.show_rows(models, models.index(self._newest) if self._newest in models else 0)
+
+        self.desk.jobs.start(self, lambda _worker: registered_models(), show, self.notice.error)
 
     def _update_buttons(self) -> None:
         model = self.table.current()
@@ -51,6 +53,7 @@ class ModelsPage(Page):
         self._remove_button.setEnabled(bool(model and model.name not in REFERENCE_MODELS))
 
     def _added(self, model: ModelSource) -> None:
+        self._newest = model
         self.notice.tell(_("Registered “{name}”: {path}", name=model.name, path=model.location), "good")
         self.desk.changed.emit()
 

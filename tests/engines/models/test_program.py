@@ -26,7 +26,7 @@ for line in sys.stdin:
         reply["file"] = shutil.copy(turn["media"][0]["path"], os.path.join(asked["folder"], "made.png"))
     if turn["text"] == "outside":
         reply["file"] = __file__
-    print(json.dumps({"output": turn["text"] + os.environ.get("HENGJIAN_API_KEY", ""), **reply}), flush=True)
+    print(json.dumps({"output": turn["text"] + os.environ.get("HENGJIAN_API_KEY", os.environ.get("OTHER_CLIENT", "")), **reply}), flush=True)
 """
 
 
@@ -38,6 +38,7 @@ def program(folder, code):
 
 def test_a_crash_or_a_hang_costs_one_item(tmp_path, monkeypatch):
     monkeypatch.setenv("HENGJIAN_API_KEY", "sk-very-secret")
+    monkeypatch.setenv("OTHER_CLIENT", "sk-also-secret")
     before = set(psutil.Process().children())
     found = responses(program(tmp_path, MOODY), *map(request, ["一", "crash", "二", "hang", "三"]), timeout=1.5)
     assert [response.output for response in found] == ["一", None, "二", None, "三"]
