@@ -26,7 +26,8 @@ for line in sys.stdin:
         reply["file"] = shutil.copy(turn["media"][0]["path"], os.path.join(asked["folder"], "made.png"))
     if turn["text"] == "outside":
         reply["file"] = __file__
-    print(json.dumps({"output": turn["text"] + os.environ.get("HENGJIAN_API_KEY", os.environ.get("OTHER_CLIENT", "")), **reply}), flush=True)
+    seen = "".join(value for value in os.environ.values() if value.startswith("sk-"))
+    print(json.dumps({"output": turn["text"] + seen, **reply}), flush=True)
 """
 
 
