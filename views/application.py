@@ -4,7 +4,7 @@ import gc
 import signal
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 from app import preferences
@@ -22,10 +22,10 @@ def _collect_if_due() -> None:
         gc.collect(max(due))
 
 
-def collect_garbage_on_this_thread(application: QApplication) -> None:
+def collect_garbage_on_this_thread(owner: QObject) -> None:
     """Python would collect on whichever thread allocates, and a Qt object freed on another thread can crash."""
     gc.disable()
-    timer = QTimer(application, interval=1000)
+    timer = QTimer(owner, interval=1000)
     timer.timeout.connect(_collect_if_due)
     timer.start()
 

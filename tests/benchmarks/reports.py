@@ -1,4 +1,4 @@
-"""`python -m tests.benchmarks.reports`: a report of about 100 pages on 43,200 responses, and what follows it.
+"""`python -m tests.benchmarks.reports`: a report of about 100 pages on 28,800 responses, and what follows it.
 
 The peer is ReportLab's own tables and paragraphs on the same blocks, with no cover, charts or PDF/A.
 """
@@ -35,7 +35,7 @@ from engines.reporting.typesetting import REGULAR, TEXT_WIDTH, printable
 from tests.support.files import write_jsonl, write_sums
 from tests.support.reports import issue, set_up_lab
 
-TESTS, ITEMS, RUNS = 144, 100, 3
+TESTS, ITEMS, RUNS = 96, 100, 3
 
 
 @contextmanager

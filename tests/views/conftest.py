@@ -1,6 +1,9 @@
+import gc
+
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from views.application import collect_garbage_on_this_thread
 from views.kit.theme import apply_theme
 from views.window import MainWindow
 
@@ -13,12 +16,15 @@ def themed(qapp):
 @pytest.fixture
 def window(qtbot, themed, workspace):
     opened = MainWindow(workspace)
+    collect_garbage_on_this_thread(opened)
     opened.show()
     yield opened
     opened.desk.jobs.close()  # so that closing asks no question
     opened.desk.runs.job = None
     opened.close()
     opened.deleteLater()
+    gc.collect()
+    gc.enable()
 
 
 @pytest.fixture

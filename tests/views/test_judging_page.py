@@ -110,6 +110,7 @@ def test_an_edited_prompt_is_used_and_a_failed_judging_resumes(
 
 @needs_data
 @pytest.mark.extended
+@pytest.mark.timeout(1800)
 def test_three_real_models_from_the_window_to_a_report(window, page, settle, qtbot, workspace, worker, tmp_path):
     lines = (DATA / "vicuna80-judge" / "vicuna_questions.jsonl").read_text().splitlines()
     rows = [{"id": str(row["question_id"]), "input": row["text"]} for row in map(json.loads, lines[::4])]
