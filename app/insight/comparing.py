@@ -1,13 +1,15 @@
 """Choosing the tests to compare, and correcting for the number of comparisons."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from app.insight.differences import Difference, differences_of
-from app.insight.sheets import chosen_metric, computed, is_opinion, item_metrics, sheet_of
+from app.insight.sheets import Sheet, chosen_metric, computed, is_opinion, item_metrics, sheet_of
 from app.record.workspace import Workspace
 from app.testing.outcomes import Standing
 from app.work.worker import Worker
@@ -17,6 +19,7 @@ from engines.metrics.paired import holm
 from engines.settings import DELIVERY, changed_settings
 
 MOST_TESTS = 20  # on one set of items: 190 pairs
+GROUPS_KEPT = 200
 
 
 class Comparison(Struct, frozen=True):
@@ -136,6 +139,21 @@ def _check(group: Sequence[Standing]) -> None:
             )
 
 
+_known: dict[bytes, list[Difference]] = {}
+
+
+def _differences(workspace: Workspace, worker: Worker, sheets: list[Sheet]) -> list[Difference]:
+    """Kept by the digest of all that they depend on: a report asks again for each language and each signature."""
+    encoded = msgspec.json.encode(sheets)
+    key = hashlib.sha256(encoded).digest()
+    if (found := _known.get(key)) is None:
+        if len(_known) >= GROUPS_KEPT:
+            _known.clear()
+        size = sum(len(sheet.answers) for sheet in sheets)
+        found = _known[key] = computed(worker, size, differences_of, sheets, workspace.evidence)
+    return found
+
+
 def compare(workspace: Workspace, worker: Worker, groups: Sequence[Sequence[Standing]], metric: str = "") -> Comparison:
     """Every pair within each group, on one metric. Holm's correction covers all of them together."""
     found, cautions = [], []
@@ -143,8 +161,7 @@ def compare(workspace: Workspace, worker: Worker, groups: Sequence[Sequence[Stan
         _check(group)
         metric_id = chosen_metric(group, metric)
         sheets = [sheet_of(workspace, standing, metric_id) for standing in group]
-        size = sum(len(sheet.answers) for sheet in sheets)
-        found += computed(worker, size, differences_of, sheets, workspace.evidence)
+        found += _differences(workspace, worker, sheets)
         cautions += _cautions(group, metric_id, found[-1].items)
     adjusted = iter(holm([each.p for each in found if each.p is not None]))
     return Comparison(
