@@ -68,22 +68,27 @@ def reading_facts(method: Method) -> Facts:
     return facts
 
 
-def method_facts(method: Method) -> Facts:
+def decoding_line(method: Method, model: ModelIdentity) -> str:
+    """Empty where no decoding setting reaches the model, as with a system that is operated by hand."""
+    if not method.templates or model.source.kind == MANUAL:
+        return ""
+    settings = method.settings
+    sampling = _(
+        "Sampled at temperature {temperature:g}, top-p {top_p:g}",
+        temperature=settings.temperature,
+        top_p=settings.top_p,
+    )
+    decoding = sampling if settings.temperature else _("Greedy")
+    return _("{decoding}; at most {count} new tokens", decoding=decoding, count=settings.max_new_tokens)
+
+
+def method_facts(method: Method, model: ModelIdentity) -> Facts:
     settings, facts = method.settings, []
     if method.templates:
-        sampling = _(
-            "Sampled at temperature {temperature:g}, top-p {top_p:g}",
-            temperature=settings.temperature,
-            top_p=settings.top_p,
-        )
-        decoding = sampling if settings.temperature else _("Greedy")
         units = units_in_words(settings.option("coordinates"), method.input_language)
         prompts = "\n\n".join(dict.fromkeys(method.templates.values())).replace("{units}", units)
         facts = [
-            (
-                _("Decoding"),
-                _("{decoding}; at most {count} new tokens", decoding=decoding, count=settings.max_new_tokens),
-            ),
+            (_("Decoding"), decoding_line(method, model)),
             (_("System prompt"), settings.system),
             (_("Prompt"), prompts.replace("{target_language}", settings.target_language or "{target_language}")),
         ]

@@ -70,7 +70,7 @@ class SummaryView(QWidget):
                     standing.data.name, standing.data.sha256, is_synthetic=standing.data.is_synthetic
                 ),
                 (_("Items"), description.draw_line(test.item_count, standing.data.size, test.seed)),
-                *description.method_facts(test.method),
+                *description.method_facts(test.method, test.model),
                 (_("Operator"), standing.test.operator),
             ]
         )

@@ -88,7 +88,8 @@ def methods(subject: Subject) -> list[Block]:
     alike: dict[bytes, list[tuple[Standing, str]]] = defaultdict(list)
     for standing, reported in subject.pairs:
         test = standing.test.value
-        alike[msgspec.json.encode([test.method, test.data, test.items, test.seed, test.runs])].append(
+        decoding = description.decoding_line(test.method, test.model)
+        alike[msgspec.json.encode([test.method, decoding, test.data, test.items, test.seed, test.runs])].append(
             (standing, reported.flags)
         )
     blocks: list[Block] = [Heading(_("Methods and sampling"))]
@@ -105,7 +106,7 @@ def methods(subject: Subject) -> list[Block]:
             (_("Data supplied by"), _("The client") if "†" in flags else ""),
             (_("Sampling"), description.draw_line(test.item_count, data.size, test.seed)),
             (_("Runs"), str(test.runs)),
-            *description.method_facts(test.method),
+            *description.method_facts(test.method, test.model),
             (_("Computation"), "\n".join(f"{', '.join(names)}: {how}" for how, names in formulas.items())),
         ]
         blocks += [Heading(f"{task.standard.designation} {task.clause} {task.name}{flags}", 2), Facts(rows)]

@@ -32,5 +32,6 @@ def test_smollm2_from_plan_to_report_with_its_shortfalls(workspace, worker):
 
     text = report_text(workspace, worker, current_tests(workspace, commissions(workspace)[0])).replace(" ", "")
     assert text.count("whichtable3requires") >= 17 - 3
+    assert "Greedy;atmost8newtokens" in text
     for words in ("Items tested: 2.", "Runs: 1.", "A small draw", "Going on", "synthetic", "counted as one ability: 2"):
         assert words.replace(" ", "") in text

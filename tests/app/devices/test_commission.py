@@ -63,6 +63,7 @@ def test_a_feature_that_a_device_lacks_has_no_test_and_no_zero(workspace, worker
     text = report_text(workspace, worker, tests)
     assert all(words in text for words in ("The 24 test items", "SN-B", "Not supported", "Not rated", "RT11"))
     assert "OS 2" not in text
+    assert "Decoding" not in text  # The lab has no say in how a phone decodes.
     with pytest.raises(InputError, match="Not supported"):
         judge(workspace, worker, device_test(workspace, worker, second, "8.2.2", intents), "right")
 
